@@ -10,7 +10,7 @@ const mayImport = {
   stats: [],
   config: ["query"],
   net: ["config", "query"],
-  state: ["config"],
+  state: ["config", "query"],
   store: ["config", "query"],
   output: ["query", "config"],
   demo: ["query", "stats", "config"],

@@ -7,6 +7,7 @@ import { declaredInstances } from "./instances.ts";
 import { findRepository } from "./repository.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { narrow } from "./scope.ts";
+import { isSameService, readSecrets } from "./secrets.ts";
 import { type KeyPath, valueAt } from "./tree.ts";
 import { validated } from "./validate.ts";
 import { variableInstance } from "./variable-instance.ts";
@@ -45,6 +46,10 @@ export function loadConfig(env: Environment, options: LoadOptions = {}): Config 
     repository: cwd === undefined ? undefined : findRepository(cwd, listed),
     instances: [],
     groups: [],
+    secret: (variable, url) =>
+      env[variable]?.trim() ||
+      readSecrets(folders.state).findLast((saved) => saved.name === variable && (!url || isSameService(saved.url, url)))
+        ?.value,
   };
 
   const all = declaredInstances({ env, config, written, origin });

@@ -3,6 +3,7 @@ import type { InstanceConfig } from "./instances.ts";
 import type { Repository } from "./repository.ts";
 import type { Group, Scope } from "./scope.ts";
 import { cache } from "./sections/cache.ts";
+import { bridge, connections } from "./sections/connections.ts";
 import { diagnosis } from "./sections/diagnosis.ts";
 import { files } from "./sections/files.ts";
 import { fleet } from "./sections/fleet.ts";
@@ -58,6 +59,8 @@ export const configSchema = z.strictObject({
   native,
   network,
   fleet,
+  connections,
+  bridge,
   http,
 });
 
@@ -76,4 +79,6 @@ export interface Config extends z.output<typeof configSchema> {
   /** The groups and the instances in scope. */
   readonly groups: readonly Group[];
   readonly instances: readonly InstanceConfig[];
+  /** A variable's value or else the secret saved under its name for `url`. Only a guarded setting may name it. */
+  secret(variable: string, url?: string): string | undefined;
 }

@@ -1,4 +1,4 @@
-import type { CatalogueEntry, Prompt, Resources } from "../tools/define.ts";
+import type { CatalogueEntry, Prompt, Resources, ToolProvider } from "../tools/define.ts";
 import { changeTools } from "./changes/index.ts";
 import { guideTools } from "./guides/index.ts";
 import { infraTools } from "./infra/index.ts";
@@ -30,6 +30,8 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...guideTools,
   ...nativeQueryTools,
 ];
+
+export const TOOL_PROVIDERS: readonly ToolProvider[] = [];
 
 export const PROMPTS: readonly Prompt[] = [...scanPrompts, ...kubePrompts];
 

@@ -22,7 +22,7 @@ export function createServer(app: App, instructions: string): Server {
     { name: "inquest", version: VERSION },
     { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions },
   );
-  server.setRequestHandler("tools/list", () => ({ tools: app.listTools() as ListedTool[] }));
+  server.setRequestHandler("tools/list", async () => ({ tools: (await app.listTools()) as ListedTool[] }));
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
     const options = { capped: true, abort: context.mcpReq.signal, progress: progressSender(context, app) };
     const { envelope, text } = await app.call(params.name, params.arguments ?? {}, options);

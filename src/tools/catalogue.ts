@@ -3,7 +3,7 @@ import { invalid } from "../query/errors.ts";
 import { nearest } from "../query/nearest.ts";
 import type { CatalogueEntry, Declaration } from "./define.ts";
 
-export type Rights = Pick<Config, "role" | "tier">;
+export type Rights = Partial<Pick<Config, "role" | "tier">>;
 
 /** The tools that exist for one caller. */
 export interface Catalogue {
@@ -14,6 +14,8 @@ export interface Catalogue {
   has(name: string): boolean;
   /** Throws alike for a hidden tool and for one that never existed. */
   tool(name: string): CatalogueEntry;
+  /** Catches up with the tools that come and go: all of them, or those that `name` could be. */
+  refresh(name?: string): Promise<void>;
   /** Inquest's own text, less whatever would send this caller to a tool that it lacks. */
   censor(text: string): string;
 }
@@ -40,15 +42,30 @@ function censorOf(hidden: readonly string[], tier: Catalogue["tier"]): Catalogue
   return (text) => text.split("\n").flatMap(censorLine).join("\n");
 }
 
-export function createCatalogue(all: readonly CatalogueEntry[], { role, tier: chosen }: Rights): Catalogue {
-  const tier = chosen ?? (role === "all" ? "deep" : "small");
-  const lane = all.filter((tool) => isInLane(tool, role));
-  const tools = lane.filter((tool) => tier === "deep" || !tool.deep);
-  const byName = new Map(tools.map((tool) => [tool.name, tool]));
+interface Options {
+  /** A role or tier that the operator set for the whole server, which no caller's own may widen. */
+  readonly ceiling?: Rights;
+  readonly providers?: readonly { prefix: string; tools(): Promise<readonly CatalogueEntry[]> }[];
+}
+
+export function createCatalogue(
+  fixed: readonly CatalogueEntry[],
+  { role, tier: chosen }: Rights,
+  { ceiling = {}, providers = [] }: Options = {},
+): Catalogue {
+  const tier = ceiling.tier === "small" ? "small" : (chosen ?? (role === "all" ? "deep" : "small"));
+  const isInRole = (tool: Declaration) => isInLane(tool, role) && (!ceiling.role || isInLane(tool, ceiling.role));
+  const isInTier = ({ deep, effects }: Declaration) => tier === "deep" || !(deep || (effects?.writes && !role));
+  const isAllowed = (tool: Declaration) => isInRole(tool) && isInTier(tool);
+  const own = fixed.filter(isAllowed);
+  const provided = new Map<string, readonly CatalogueEntry[]>();
+  let byName = new Map(own.map((tool) => [tool.name, tool]));
   return {
     tier,
-    tools,
-    keptBack: lane.length - tools.length,
+    get tools() {
+      return [...byName.values()];
+    },
+    keptBack: fixed.filter(isInRole).length - own.length,
     has: (name) => byName.has(name),
     tool(name) {
       const tool = byName.get(name);
@@ -59,8 +76,17 @@ export function createCatalogue(all: readonly CatalogueEntry[], { role, tier: ch
         `There is no such tool. ${close ? `Did you mean "${close}"?` : "find_tool finds one for what you need."}`,
       );
     },
+    async refresh(name) {
+      const asked = providers.filter(({ prefix }) => name === undefined || name.startsWith(prefix));
+      if (asked.length === 0) return;
+      const fetched = asked.map(async ({ prefix, tools }) => provided.set(prefix, (await tools()).filter(isAllowed)));
+      // A provider that fails must not take the whole list with it, but whoever calls its tool is told why.
+      await (name === undefined ? Promise.allSettled(fetched) : Promise.all(fetched));
+      const all = [...own, ...providers.flatMap(({ prefix }) => provided.get(prefix) ?? [])];
+      byName = new Map(all.map((tool) => [tool.name, tool]));
+    },
     censor: censorOf(
-      all.flatMap(({ name }) => (byName.has(name) ? [] : name)),
+      fixed.flatMap((tool) => (isAllowed(tool) ? [] : tool.name)),
       tier,
     ),
   };

@@ -1,10 +1,12 @@
 import type { Config } from "../config/schema.ts";
 import type { Mask } from "../output/mask/index.ts";
+import type { Result } from "../output/present.ts";
 import type { Clock } from "../query/clock.ts";
 import type { FacetName, Facets } from "../query/facets.ts";
 import type { Window } from "../query/plan.ts";
 import type { Signal } from "../query/records.ts";
 import type { Call } from "../query/source.ts";
+import type { Caller } from "./caller.ts";
 import type { EvidenceLog } from "./evidence.ts";
 import type { Focus } from "./focus.ts";
 import type { entryOf } from "./listing.ts";
@@ -27,7 +29,10 @@ export interface Context {
   /** Every instance that the caller may name. */
   readonly instances: readonly InstanceView[];
   /** The caller's tools, each as a client is shown it, and whether its sources are there. */
-  tools(): (ReturnType<typeof entryOf> & { usable: boolean })[];
+  tools(): Promise<(ReturnType<typeof entryOf> & { usable: boolean })[]>;
+  /** Runs another read-only tool with this caller's rights, by default on this instance. It never throws. */
+  invoke<Data = object>(tool: string, args: object, options?: { capped?: boolean }): Promise<Result<Data>>;
+  readonly caller: Caller;
   /** The caller's primer; empty with no role. */
   primer(): string;
   readonly clock: Clock;

@@ -3,8 +3,10 @@ import type { Config } from "../config/schema.ts";
 import type { FacetName } from "../query/facets.ts";
 import type { Signal } from "../query/records.ts";
 import type { Context } from "./context.ts";
+import type { Runtime } from "./instance.ts";
 
 export * from "./args.ts";
+export type { Caller } from "./caller.ts";
 export type { Context } from "./context.ts";
 export { definePrompt, type Prompt } from "./prompt.ts";
 export type { Reader } from "./reader.ts";
@@ -17,6 +19,16 @@ export type Need = Signal | FacetName | readonly (Signal | FacetName)[];
 
 type Args<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
 
+/** What a tool does besides reading telemetry. */
+export interface Effects {
+  /** It changes state. Such a tool needs a role or the deep tier, and is only ever called by its own name. */
+  readonly writes?: boolean;
+  /** It can replace or remove what was there. */
+  readonly destructive?: boolean;
+  /** It reaches something other than Inquest's state and sources. */
+  readonly openWorld?: boolean;
+}
+
 /** What a caller is told of a tool. */
 export interface Declaration<Input extends z.ZodRawShape = z.ZodRawShape> {
   readonly name: string;
@@ -27,6 +39,7 @@ export interface Declaration<Input extends z.ZodRawShape = z.ZodRawShape> {
   readonly deep?: boolean;
   /** With no needs, a tool runs without an instance. */
   readonly needs: readonly Need[];
+  readonly effects?: Effects;
   readonly input: Input;
 }
 
@@ -54,6 +67,12 @@ export interface Forwarder<Input extends z.ZodRawShape = z.ZodRawShape> extends 
 }
 
 export type CatalogueEntry = Tool | Forwarder;
+
+/** Tools that come and go while a server runs. Each one's name starts with `prefix`. */
+export interface ToolProvider {
+  readonly prefix: `${string}__`;
+  tools(view: Pick<Runtime, "config" | "mask" | "caller" | "memory" | "instances">): Promise<readonly CatalogueEntry[]>;
+}
 
 /** One declaration gives the MCP tool, the CLI call and the reference page. */
 export const defineTool = <Input extends z.ZodRawShape, Data extends object>(

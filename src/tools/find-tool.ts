@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Context } from "./context.ts";
 import { defineTool } from "./define.ts";
 
-type Entry = ReturnType<Context["tools"]>[number];
+type Entry = Awaited<ReturnType<Context["tools"]>>[number];
 
 const MOST_TOOLS = 5;
 /** Where nothing matches, the tools that make a start on anything. */
@@ -31,7 +31,7 @@ export const findTool = defineTool({
   trusted: true,
   input: { intent: z.string().trim().min(1).max(500) },
   async run({ intent }, context) {
-    const tools = context.tools().filter(({ name }) => name !== "find_tool" && name !== "call_tool");
+    const tools = (await context.tools()).filter(({ name }) => name !== "find_tool" && name !== "call_tool");
     const matches = (await import("./intents.ts")).rankTools(intent, tools).slice(0, MOST_TOOLS);
     const shown = matches.length > 0 ? matches : tools.filter(({ name }) => STARTERS.includes(name));
     return {

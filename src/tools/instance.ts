@@ -3,6 +3,7 @@ import type { Mask } from "../output/mask/index.ts";
 import type { FacetName, Facets } from "../query/facets.ts";
 import { SIGNALS, type Signal } from "../query/records.ts";
 import type { FacetSource, Source } from "../query/source.ts";
+import type { Caller } from "./caller.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Need } from "./define.ts";
 import type { Manners } from "./manners.ts";
@@ -28,6 +29,7 @@ export interface Instance {
 export interface Runtime {
   readonly config: Config;
   readonly mask: Mask;
+  readonly caller: Caller;
   readonly catalogue: Catalogue;
   readonly memory: Memory;
   readonly manners: Manners;

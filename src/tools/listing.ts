@@ -14,13 +14,22 @@ const MOST_FRONT_BYTES = 14_000;
 
 const ANCHORS = ["find_tool", "call_tool", "schema", "discover_schema", "list_services", "list_hosts"];
 
+const annotationsOf = ({ effects: { writes = false, destructive = false, openWorld = false } = {} }: Declaration) => ({
+  readOnlyHint: !writes,
+  ...(writes && { destructiveHint: destructive }),
+  openWorldHint: openWorld,
+});
+
+/** call_tool refuses a tool that writes, so a client must see it to use it. */
+const writes = ({ effects }: Declaration) => Boolean(effects?.writes);
+
 /** A tool as a client is shown it. */
 export function entryOf(tool: Declaration, { catalogue, instances }: View) {
   return {
     name: tool.name,
     description: catalogue.censor(tool.description),
     inputSchema: inputSchemaOf(tool, { listsInstance: instances.length > 1 && tool.needs.length > 0 }),
-    annotations: { readOnlyHint: true, openWorldHint: false },
+    annotations: annotationsOf(tool),
   };
 }
 
@@ -44,8 +53,8 @@ function frontOf(usable: readonly Declaration[], view: View) {
 export function listTools(view: View): ReturnType<typeof entryOf>[] {
   const { config, catalogue } = view;
   const entries = (tools: readonly Declaration[]) => tools.map((tool) => entryOf(tool, view));
-  if (config.discovery) return entries(catalogue.tools.filter(({ name }) => ANCHORS.includes(name)));
+  if (config.discovery) return entries(catalogue.tools.filter((tool) => ANCHORS.includes(tool.name) || writes(tool)));
   if (config.role === "all") return entries(catalogue.tools);
   const usable = catalogue.tools.filter((tool) => isUsable(tool, view));
-  return config.role ? entries(usable) : [...frontOf(usable, view), ...entries(usable.filter((tool) => tool.deep))];
+  return config.role ? entries(usable) : [...frontOf(usable, view), ...entries(usable.filter((tool) => tool.deep || writes(tool)))];
 }

@@ -1,3 +1,4 @@
+import type { Result } from "../output/present.ts";
 import { createClock } from "../query/clock.ts";
 import { InquestError } from "../query/errors.ts";
 import type { Window } from "../query/plan.ts";
@@ -22,6 +23,7 @@ export interface Opening {
   readonly call: Call;
   readonly evidence: EvidenceLog;
   readonly fit: Context["fit"];
+  readonly invoke?: (name: string, args: object, options: Call & { capped?: boolean }) => Promise<Result>;
 }
 
 /** The window of all the data, where the instance's first source has an end. */
@@ -65,8 +67,15 @@ export async function openContext(opening: Opening): Promise<Context> {
       })),
       focus: () => focusOf(other, {}, { ...scope, evidence: new EvidenceLog() }),
     })),
-    tools: () =>
-      runtime.catalogue.tools.map((tool) => ({ ...entryOf(tool, runtime), usable: isUsable(tool, runtime) })),
+    caller: runtime.caller,
+    async tools() {
+      await runtime.catalogue.refresh();
+      return runtime.catalogue.tools.map((tool) => ({ ...entryOf(tool, runtime), usable: isUsable(tool, runtime) }));
+    },
+    async invoke<Data>(name: string, given: object, options?: { capped?: boolean }) {
+      if (!opening.invoke) throw new Error("A stream of records calls no tool.");
+      return (await opening.invoke(name, given, { ...call, ...options })) as Result<Data>;
+    },
     primer: () => primerOf(runtime.config),
     clock,
     window,

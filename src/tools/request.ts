@@ -11,9 +11,11 @@ export interface Request {
   readonly instance: Instance;
   /** The caller asked for a certain number of lines, so the answer may fill the cap. */
   readonly hasLimit: boolean;
+  /** How many tools led to this one. */
+  readonly forwards: number;
 }
 
-const MOST_FORWARDS = 2;
+const MOST_FORWARDS = 4;
 
 function instanceFor(tool: Tool, name: string | undefined, runtime: Runtime): Instance {
   if (tool.needs.length === 0 && !name) return { name: "", config: runtime.config, sources: {} };
@@ -24,16 +26,20 @@ function instanceFor(tool: Tool, name: string | undefined, runtime: Runtime): In
   throw new InquestError("config", "no_source", message);
 }
 
-/** Finds the tool that will answer, checks its arguments and picks its instance. */
-export function requestOf(name: string, raw: unknown, runtime: Runtime, forwards = 0): Request {
-  const tool = runtime.catalogue.tool(name);
+/** Finds the tool that will answer, checks its arguments and picks its instance. `forwards` tools led to this one. */
+export async function requestOf(wanted: string | Tool, raw: unknown, runtime: Runtime, forwards = 0): Promise<Request> {
+  if (typeof wanted === "string") await runtime.catalogue.refresh(wanted);
+  const tool = typeof wanted === "string" ? runtime.catalogue.tool(wanted) : wanted;
+  if (forwards > 0 && tool.effects?.writes) {
+    throw invalid("not_read_only", `${tool.name} changes state, so it runs only when called by its own name.`);
+  }
   const { args, instance } = parseArguments(tool, raw);
   refusePlaceholders(args, runtime.mask);
+  if (forwards > MOST_FORWARDS) throw invalid("invalid_argument", `${tool.name} leads to itself; name the tool to run.`);
   if ("run" in tool) {
     const hasLimit = (raw as { limit?: unknown }).limit != null;
-    return { tool, args, instance: instanceFor(tool, instance, runtime), hasLimit };
+    return { tool, args, instance: instanceFor(tool, instance, runtime), hasLimit, forwards };
   }
-  if (forwards >= MOST_FORWARDS) throw invalid("invalid_argument", `${name} leads to itself; name the tool to run.`);
   const target = tool.forward(args, runtime.config);
   return requestOf(target.tool, { ...target.args, ...(instance && { instance }) }, runtime, forwards + 1);
 }

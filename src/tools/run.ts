@@ -7,16 +7,19 @@ import type { Call } from "../query/source.ts";
 import { defaultSpans } from "./args.ts";
 import type { Context } from "./context.ts";
 import { withDeadline } from "./deadline.ts";
+import type { Tool } from "./define.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { failed } from "./failure.ts";
 import { isRemote, type Runtime } from "./instance.ts";
-import { openContext } from "./open-context.ts";
+import { type Opening, openContext } from "./open-context.ts";
 import { type Request, requestOf } from "./request.ts";
 import { withinTimeBudget } from "./time-budget.ts";
 
 export interface RunOptions extends Partial<Call> {
   /** Hold the result to `limits.max_output_chars`, as for a model. */
   readonly capped?: boolean;
+  /** How many tools led to this call. Above 0, only a read-only tool runs. */
+  readonly forwards?: number;
 }
 
 async function answer(request: Request, runtime: Runtime, style: Style, options: RunOptions): Promise<Envelope> {
@@ -55,7 +58,13 @@ async function answer(request: Request, runtime: Runtime, style: Style, options:
   try {
     return await withDeadline(config.limits.deadline_seconds, options, async (call) => {
       const defaultSpan = tool.input.since && defaultSpans.get(tool.input.since);
-      const context = await openContext({ runtime, instance, tool, args, defaultSpan, call, evidence: log, fit });
+      const invoke: Opening["invoke"] = (name, given, inner) =>
+        runTool(name, { instance: instance.name || undefined, ...given }, runtime, {
+          ...inner,
+          forwards: request.forwards + 1,
+        });
+      const opening = { runtime, instance, tool, args, defaultSpan, call, evidence: log, fit, invoke };
+      const context = await openContext(opening);
       const work = conclude(context, defaultSpan !== undefined);
       return isRemote(instance) ? withinTimeBudget(context, work) : work;
     });
@@ -66,11 +75,11 @@ async function answer(request: Request, runtime: Runtime, style: Style, options:
 }
 
 /** The one path from a caller's arguments to a finished result. It never throws. */
-export async function runTool(name: string, raw: unknown, runtime: Runtime, options: RunOptions = {}): Promise<Result> {
+export async function runTool(wanted: string | Tool, raw: unknown, runtime: Runtime, options: RunOptions = {}): Promise<Result> {
   const { config, mask, manners } = runtime;
   const plain: Style = { config, mask, capped: options.capped ?? false, foldsStacks: true, longValues: false };
   try {
-    const request = requestOf(name, raw, runtime);
+    const request = await requestOf(wanted, raw, runtime, options.forwards);
     const { tool, args } = request;
     const style = {
       ...plain,

@@ -13,6 +13,7 @@ export async function runOn(sources, tool, args = {}, { name = "test", env, memo
   const runtime = {
     config,
     mask: createMask(config),
+    caller: { name: "test" },
     manners,
     memory,
     instances: [instance],

@@ -1,0 +1,71 @@
+import type { InstanceConfig } from "../config/instances.ts";
+import type { Config } from "../config/schema.ts";
+import { instancesNamed, selectInstance } from "../config/select.ts";
+import { TOOL_PROVIDERS, TOOLS } from "../features/index.ts";
+import type { Mask } from "../output/mask/index.ts";
+import { InquestError, invalid } from "../query/errors.ts";
+import { suggest } from "../query/nearest.ts";
+import { callTool } from "../tools/call-tool.ts";
+import type { Caller } from "../tools/caller.ts";
+import { createCatalogue } from "../tools/catalogue.ts";
+import type { CatalogueEntry } from "../tools/define.ts";
+import { findTool } from "../tools/find-tool.ts";
+import type { Instance, Runtime } from "../tools/instance.ts";
+import { createManners } from "../tools/manners.ts";
+import { createMemory } from "../tools/memory.ts";
+
+export const CATALOGUE: readonly CatalogueEntry[] = [...TOOLS, findTool, callTool];
+
+/** What all callers share. */
+export interface Wiring {
+  readonly config: Config;
+  readonly mask: Mask;
+  readonly adHoc: Instance | undefined;
+  readonly configured: ReadonlyMap<InstanceConfig, Instance>;
+}
+
+const NOTHING_TO_READ =
+  'There is nothing to read: give a path (--data PATH), run "inquest init" to set a backend up, or try --demo.';
+
+/** For a caller that is bound to some instances, the others and their names do not exist. */
+function narrowed(wiring: Wiring, names: readonly string[]): Wiring {
+  const { config, adHoc, configured } = wiring;
+  const allowed = new Set(names.flatMap((name) => instancesNamed(config.instances, name)));
+  const visible = { instances: config.instances.filter((each) => allowed.has(each)), groups: [], scope: undefined };
+  const narrow = (instance: Instance): Instance => ({ ...instance, config: { ...instance.config, ...visible } });
+  return {
+    ...wiring,
+    config: { ...config, ...visible },
+    adHoc: adHoc && names.includes(adHoc.name) ? narrow(adHoc) : undefined,
+    configured: new Map([...configured].flatMap(([key, value]) => (allowed.has(key) ? [[key, narrow(value)]] : []))),
+  };
+}
+
+/** One caller's tools, instances, memory and cached results. */
+export function runtimeFor(given: Caller, wiring: Wiring): Runtime {
+  const { config: general, mask, adHoc, configured } = given.instances ? narrowed(wiring, given.instances) : wiring;
+  const rights = { role: given.role ?? general.role, tier: given.tier ?? general.tier };
+  const config = given.role || given.tier ? { ...general, ...rights } : general;
+  const caller = { ...given, ...rights };
+  const shown = caller.atTerminal && !rights.role && !rights.tier ? ({ role: "all" } as const) : rights;
+  const runtime: Runtime = {
+    config,
+    mask,
+    caller,
+    catalogue: createCatalogue(CATALOGUE, shown, {
+      ceiling: general,
+      providers: TOOL_PROVIDERS.map(({ prefix, tools }) => ({ prefix, tools: () => tools(runtime) })),
+    }),
+    memory: createMemory(),
+    manners: createManners(config.fleet),
+    instances: [...(adHoc ? [adHoc] : []), ...configured.values()],
+    instance(name) {
+      if (adHoc && (!name || name === adHoc.name)) return adHoc;
+      const instance = configured.size > 0 ? configured.get(selectInstance(config, name)) : undefined;
+      if (instance) return instance;
+      if (!name || !adHoc) throw new InquestError("config", "no_source", NOTHING_TO_READ);
+      throw invalid("unknown_instance", `There is no instance "${name}". ${suggest(name, [adHoc.name])}`);
+    },
+  };
+  return runtime;
+}

@@ -1,0 +1,56 @@
+import type { Config } from "../../config/schema.ts";
+import { isServiceUrl, URL_EXPECTED } from "../../config/sections/connection.ts";
+import { serviceClient } from "../../net/service.ts";
+import type { Mask } from "../../output/mask/index.ts";
+import { mapText } from "../../output/values.ts";
+import { InquestError, invalid } from "../../query/errors.ts";
+import { suggest } from "../../query/nearest.ts";
+import { connectionsOf } from "./connections.ts";
+import { BODIES, type Notice } from "./formats.ts";
+
+export interface Sender {
+  readonly config: Config;
+  readonly mask: Mask;
+  readonly call: { readonly abort: AbortSignal };
+}
+
+const TIMEOUT_SECONDS = 10;
+/** A refusal's body may quote the URL, which for Slack and Discord is the secret, so only its status is read. */
+const REFUSALS = Array.from({ length: 300 }, (_, index) => 300 + index);
+
+function addressOf(name: string, config: Config) {
+  const known = connectionsOf(config);
+  const connection = known.get(name);
+  if (!connection)
+    throw invalid("unknown_connection", `There is no connection "${name}". ${suggest(name, [...known.keys()])}`);
+  function secret(variable: string | undefined): string | undefined {
+    const value = variable && config.secret(variable);
+    if (!variable || value) return value;
+    throw new InquestError("config", "missing_secret", `The connection "${name}" needs the variable ${variable}.`);
+  }
+  const url = connection.url ?? secret(connection.url_env) ?? "";
+  if (!isServiceUrl(url)) throw new InquestError("config", "invalid_url", `${connection.url_env}: ${URL_EXPECTED}.`);
+  return { ...connection, url: new URL(url), secret: secret(connection.secret_env) };
+}
+
+export async function send(name: string, notice: Notice, { config, mask, call }: Sender): Promise<void> {
+  const { type, url, secret, allow_http } = addressOf(name, config);
+  const route = { method: "POST", path: url.pathname.replaceAll("/:", "/%3A") } as const;
+  const signIn = type === "discord_bridge" ? ["x-auth-token", secret] : ["authorization", `Bearer ${secret}`];
+  const names = { url: `connections.${name}.url`, allow_http: `connections.${name}.allow_http` };
+  const client = serviceClient(
+    { name: type, routes: [route], headers: secret ? Object.fromEntries([signIn]) : undefined },
+    { url: url.origin, allow_http, timeout: TIMEOUT_SECONDS, names },
+    config,
+  );
+  try {
+    const body = { json: BODIES[type](mapText(notice, mask.text)) };
+    const query = Object.fromEntries(url.searchParams);
+    const { status } = await client.send({ ...route, query, body, accept: REFUSALS }, call);
+    if (status < 300) return;
+    const message = `The connection "${name}" answered with HTTP ${status}; check its URL and secret.`;
+    throw new InquestError(type, "delivery_refused", message, { retryable: status === 429 || status >= 500 });
+  } finally {
+    await client.close();
+  }
+}

@@ -1,0 +1,24 @@
+import type { Connection } from "../config/connection.ts";
+import type { Config } from "../config/schema.ts";
+import { type Client, createClient, type Service } from "./index.ts";
+
+export interface Address extends Partial<Omit<Connection, "url" | "nameOf">> {
+  readonly url: string;
+  /** What the user calls these settings, for messages. */
+  readonly names: { readonly url: string } & Partial<Record<keyof Connection, string>>;
+}
+
+/** A client for an outside service that is no source, such as a model or a webhook. Close it after use. */
+export function serviceClient(service: Service, { names, ...address }: Address, config: Config): Client {
+  const connection: Connection = {
+    credentials: { kind: "none" },
+    verify_tls: true,
+    allow_http: false,
+    timeout: 30,
+    max_response_bytes: 8 * 2 ** 20,
+    max_concurrent: 4,
+    ...address,
+    nameOf: (setting) => names[setting] ?? `the ${setting} of ${service.name}`,
+  };
+  return createClient(service, connection, config);
+}

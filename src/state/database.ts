@@ -1,0 +1,63 @@
+import { chmodSync, closeSync, lstatSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import Sqlite from "libsql";
+import { InquestError, messageOf } from "../query/errors.ts";
+import type { State, Value } from "./index.ts";
+import { MIGRATIONS } from "./migrations.ts";
+
+const LOCK_WAIT_MS = 30_000;
+
+const unusable = (message: string) => new InquestError("state", "unusable_state", message);
+
+/** SQLite gives its journal the mode of the database, so the file is made before SQLite sees it. */
+function claimFile(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  for (const path of [file, `${file}-journal`]) {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats && !stats.isFile())
+      throw unusable(`${path} is a link or a folder; remove it, or move all of the state with INQUEST_HOME.`);
+  }
+  closeSync(openSync(file, "a", 0o600));
+  if (lstatSync(file).mode & 0o077) chmodSync(file, 0o600);
+}
+
+function stateOn(database: Sqlite.Database): State {
+  // Each statement holds native memory that the collector is slow to see, so it is prepared once.
+  const statements = new Map<string, Sqlite.Statement>();
+  function prepared(sql: string): Sqlite.Statement {
+    const statement = statements.get(sql) ?? database.prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  }
+  const all = <Row>(sql: string, ...values: Value[]) => prepared(sql).all(values) as Row[];
+  return {
+    all,
+    get: <Row>(sql: string, ...values: Value[]) => all<Row>(sql, ...values)[0],
+    run: (sql, ...values) => prepared(sql).run(values).changes,
+    transaction: (work) => (database.inTransaction ? work() : database.transaction(work).immediate()),
+  };
+}
+
+function migrate(database: Sqlite.Database, state: State, file: string): void {
+  const version = () => state.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+  if (version() === MIGRATIONS.length) return;
+  state.transaction(() => {
+    if (version() > MIGRATIONS.length) throw unusable(`${file} is from a newer Inquest; upgrade to use it.`);
+    for (const statements of MIGRATIONS.slice(version()).flat()) database.exec(statements);
+    database.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  });
+}
+
+/** It keeps SQLite's rollback journal: at rest the state is then one file, which can be copied as it is. */
+export function openDatabase(file: string): State {
+  try {
+    claimFile(file);
+    const database = new Sqlite(file, { timeout: LOCK_WAIT_MS });
+    const state = stateOn(database);
+    migrate(database, state, file);
+    return state;
+  } catch (error) {
+    if (error instanceof InquestError) throw error;
+    throw unusable(`Cannot open ${file} (${messageOf(error)}); check the folder's rights, or restore the file.`);
+  }
+}

@@ -1,0 +1,9 @@
+/**
+ * Item n brings a database from format version n to n + 1, in one transaction.
+ * An item that has been released never changes: a later change is a new item.
+ */
+export const MIGRATIONS: readonly (readonly string[])[] = [
+  [
+    // Version 1: each area's CREATE statements.
+  ],
+];
