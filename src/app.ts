@@ -49,7 +49,11 @@ export interface App {
   /** Never throws: a failure is a result too. */
   call<Data = object>(tool: string, args: unknown, options?: RunOptions): Promise<Result<Data>>;
   /** The same for a tool that is in no catalogue: the work of a command that no client may ask for. */
-  run<Data extends object>(tool: Tool & { run(...args: never[]): Promise<Data> }, args?: object, options?: RunOptions): Promise<Result<Data>>;
+  run<Data extends object>(
+    tool: Tool & { run(...args: never[]): Promise<Data> },
+    args?: object,
+    options?: RunOptions,
+  ): Promise<Result<Data>>;
   /** Every log record, masked and in time order, in batches. */
   exportLogs(options: StreamOptions): AsyncIterable<object[]>;
   /** Another caller's view, on the same sources. It has its own memory, which closing it frees. */

@@ -56,5 +56,7 @@ export function listTools(view: View): ReturnType<typeof entryOf>[] {
   if (config.discovery) return entries(catalogue.tools.filter((tool) => ANCHORS.includes(tool.name) || writes(tool)));
   if (config.role === "all") return entries(catalogue.tools);
   const usable = catalogue.tools.filter((tool) => isUsable(tool, view));
-  return config.role ? entries(usable) : [...frontOf(usable, view), ...entries(usable.filter((tool) => tool.deep || writes(tool)))];
+  return config.role
+    ? entries(usable)
+    : [...frontOf(usable, view), ...entries(usable.filter((tool) => tool.deep || writes(tool)))];
 }

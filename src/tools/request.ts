@@ -35,7 +35,8 @@ export async function requestOf(wanted: string | Tool, raw: unknown, runtime: Ru
   }
   const { args, instance } = parseArguments(tool, raw);
   refusePlaceholders(args, runtime.mask);
-  if (forwards > MOST_FORWARDS) throw invalid("invalid_argument", `${tool.name} leads to itself; name the tool to run.`);
+  if (forwards > MOST_FORWARDS)
+    throw invalid("invalid_argument", `${tool.name} leads to itself; name the tool to run.`);
   if ("run" in tool) {
     const hasLimit = (raw as { limit?: unknown }).limit != null;
     return { tool, args, instance: instanceFor(tool, instance, runtime), hasLimit, forwards };

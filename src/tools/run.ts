@@ -75,7 +75,12 @@ async function answer(request: Request, runtime: Runtime, style: Style, options:
 }
 
 /** The one path from a caller's arguments to a finished result. It never throws. */
-export async function runTool(wanted: string | Tool, raw: unknown, runtime: Runtime, options: RunOptions = {}): Promise<Result> {
+export async function runTool(
+  wanted: string | Tool,
+  raw: unknown,
+  runtime: Runtime,
+  options: RunOptions = {},
+): Promise<Result> {
   const { config, mask, manners } = runtime;
   const plain: Style = { config, mask, capped: options.capped ?? false, foldsStacks: true, longValues: false };
   try {

@@ -11,11 +11,11 @@ function appWith(env, choice = { paths: [data], demo: false }) {
   onTestFinished(app.close);
   return app;
 }
-const namesOf = (app) => app.listTools().map(({ name }) => name);
+const namesOf = async (app) => (await app.listTools()).map(({ name }) => name);
 
 async function* ownTexts(app) {
   yield instructionsOf(app.config, app.catalogue);
-  yield JSON.stringify(app.listTools());
+  yield JSON.stringify(await app.listTools());
   for (const prompt of app.prompts) yield `${prompt.description} ${prompt.text({ target: "x", symptom: "x" })}`;
   for (const resource of await app.resources())
     yield app.catalogue.censor(`${resource.description} ${await resource.text()}`);
@@ -48,12 +48,12 @@ describe("with no role", () => {
     ["the demo", {}, { paths: [], demo: true }, "deployment_health", "search"],
     ["Prometheus", { PROMETHEUS_URL: "http://127.0.0.1:1" }, { paths: [], demo: false }, "prom_query", "search_logs"],
     ["two instances", { OPENSEARCH_URL: "http://127.0.0.1:1" }, { paths: [], demo: true }, "scan", "search"],
-  ])("the list over %s is small and suits its sources", (_, env, choice, listed, unlisted) => {
+  ])("the list over %s is small and suits its sources", async (_, env, choice, listed, unlisted) => {
     const app = appWith(env, choice);
-    expect(namesOf(app)).toEqual(expect.arrayContaining(["root_cause", "find_tool", "call_tool", listed]));
-    expect(namesOf(app)).not.toContain(unlisted);
-    expect(namesOf(app).length).toBeLessThanOrEqual(20);
-    expect(JSON.stringify(app.listTools()).length).toBeLessThanOrEqual(14_000);
+    expect(await namesOf(app)).toEqual(expect.arrayContaining(["root_cause", "find_tool", "call_tool", listed]));
+    expect(await namesOf(app)).not.toContain(unlisted);
+    expect((await namesOf(app)).length).toBeLessThanOrEqual(20);
+    expect(JSON.stringify(await app.listTools()).length).toBeLessThanOrEqual(14_000);
   });
 
   test("call_tool reaches an unlisted tool, and a deep one looks like one that never existed", async () => {
@@ -69,7 +69,7 @@ describe("with no role", () => {
 });
 
 test("a lane lists its own tools, under the peer's variable too", () => {
-  const names = namesOf(appWith({ BERSERK_MCP_ROLE: "SRE" }));
+  const names = await namesOf(appWith({ BERSERK_MCP_ROLE: "SRE" }));
   expect(names).toEqual(expect.arrayContaining(["sre_error_rate", "list_hosts"]));
   expect(names.filter((name) => /^soc_|^search$/.test(name))).toEqual([]);
 });
