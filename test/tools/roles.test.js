@@ -68,14 +68,14 @@ describe("with no role", () => {
   });
 });
 
-test("a lane lists its own tools, under the peer's variable too", () => {
+test("a lane lists its own tools, under the peer's variable too", async () => {
   const names = await namesOf(appWith({ BERSERK_MCP_ROLE: "SRE" }));
   expect(names).toEqual(expect.arrayContaining(["sre_error_rate", "list_hosts"]));
   expect(names.filter((name) => /^soc_|^search$/.test(name))).toEqual([]);
 });
 
-test("discovery mode lists only the anchors", () => {
-  expect(namesOf(appWith({ INQUEST_DISCOVERY: "1", INQUEST_ROLE: "all" })).sort()).toEqual([
+test("discovery mode lists only the anchors", async () => {
+  expect((await namesOf(appWith({ INQUEST_DISCOVERY: "1" }))).sort()).toEqual([
     "call_tool",
     "discover_schema",
     "find_tool",
