@@ -1,8 +1,8 @@
+import { millisOf } from "../../query/stamps.ts";
 import { nameOf, scalarOf } from "../../store/layout.ts";
 import type { Encoded } from "../../store/spool.ts";
 import { type Snippet, snippetOf, Tape } from "../../store/tape.ts";
 import type { ParserOptions } from "./formats/index.ts";
-import { millisOf } from "./formats/stamps.ts";
 import { initialState } from "./formats/state.ts";
 import { createTimes } from "./formats/times.ts";
 import type { Stencil } from "./stencil.ts";

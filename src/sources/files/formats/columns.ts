@@ -1,7 +1,7 @@
 import type { Attributes, Scalar, Signal } from "../../../query/records.ts";
+import { parseStamp } from "../../../query/stamps.ts";
 import type { Reading } from "./reading.ts";
 import { bare, candidates, RESERVED, type Role, rolesOf } from "./roles.ts";
-import { parseStamp } from "./stamps.ts";
 import { type Flat, setAttribute, typedCell } from "./values.ts";
 
 /** Where each part stands among one list of keys. */

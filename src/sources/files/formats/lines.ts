@@ -1,3 +1,4 @@
+import { findStamp } from "../../../query/stamps.ts";
 import { Columns } from "./columns.ts";
 import { readObject } from "./json.ts";
 import type { Layout } from "./layouts.ts";
@@ -5,7 +6,6 @@ import { readLogFields, unwrapped, wrap } from "./log-fields.ts";
 import { looksLikeLogfmt, pairsOf } from "./logfmt.ts";
 import type { Reading } from "./reading.ts";
 import { continuesTrace, exceptionNamed, isGoCrash, opensTrace, relaysTrace, traceAfter } from "./stacks.ts";
-import { findStamp } from "./stamps.ts";
 import { type Carried, clipped, type Entry, LIMITS, noteCut, type OpenRecord } from "./state.ts";
 import { readRfc5424 } from "./syslog.ts";
 import { levelUnder, namedLevel, readText } from "./text.ts";

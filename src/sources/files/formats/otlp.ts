@@ -1,9 +1,9 @@
 import { levelOf } from "../../../query/levels.ts";
 import type { Attributes, Signal } from "../../../query/records.ts";
+import { epochOf } from "../../../query/stamps.ts";
 import { levelOfSeverity, unwrapped } from "./log-fields.ts";
 import type { Reading } from "./reading.ts";
 import { RESERVED } from "./roles.ts";
-import { epochOf } from "./stamps.ts";
 import { type Entry, LIMITS, note, type State } from "./state.ts";
 import {
   flatten,

@@ -1,11 +1,11 @@
 import Papa from "papaparse";
+import { epochOf, parseStamp } from "../../../query/stamps.ts";
 import { Columns } from "./columns.ts";
 import type { Lines } from "./lines.ts";
 import { readLogFields } from "./log-fields.ts";
 import { readMeasurement, readWideRow } from "./measurements.ts";
 import type { Reading } from "./reading.ts";
 import { candidates } from "./roles.ts";
-import { epochOf, parseStamp } from "./stamps.ts";
 import { clipped, LIMITS, note, type Table } from "./state.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];

@@ -1,10 +1,10 @@
 import type { Level } from "../../../query/records.ts";
+import { epochOf, findStamp } from "../../../query/stamps.ts";
 import { readAccess } from "./access.ts";
 import { findLevel, findLogger } from "./header.ts";
 import { pairsOf } from "./logfmt.ts";
 import type { Reading } from "./reading.ts";
 import { RESERVED } from "./roles.ts";
-import { epochOf, findStamp } from "./stamps.ts";
 import type { Entry } from "./state.ts";
 import { levelOfPriority, readTag } from "./syslog.ts";
 import { typed } from "./values.ts";

@@ -1,21 +1,22 @@
 import { type Clock, createClock } from "../../../query/clock.ts";
 import type { Scalar } from "../../../query/records.ts";
-import { epochOf, fullYear, millisOf, parseStamp, type Stamp } from "./stamps.ts";
+import {
+  epochOf,
+  fullYear,
+  midnight,
+  millisOf,
+  parseStamp,
+  type Stamp,
+  spreadsheetTime,
+} from "../../../query/stamps.ts";
 import { type DateOrder, note, type State } from "./state.ts";
 import type { ParserOptions } from "./types.ts";
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
-const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 const ISO = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z$/;
 const MAX_PLACES = 100;
 const ORDERS = { dmy: "day first", mdy: "month first", ymd: "year first" } as const;
-
-function midnight(year: number, month: number, day: number): number | undefined {
-  const real = year >= 1970 && year < 2200 && month >= 1 && month <= 12 && day >= 1;
-  const wall = Date.UTC(year, month - 1, day);
-  return real && wall < Date.UTC(year, month, 1) ? wall : undefined;
-}
 
 export type Times = ReturnType<typeof createTimes>;
 
@@ -147,9 +148,10 @@ export function createTimes(state: State, { clock, modifiedAt, path, settings }:
     }
     const epoch = epochOf(value);
     if (epoch !== undefined || typeof value === "number") return epoch;
-    if (state.table && /^[3-6]\d{4}(?:[.,]\d+)?$/.test(value)) {
+    const wall = state.table && spreadsheetTime(value);
+    if (wall) {
       note(state, "Times are read as a spreadsheet's day numbers.");
-      return instant(SPREADSHEET_EPOCH, { time: Math.round(Number(value.replace(",", ".")) * DAY) });
+      return instant(wall, { time: 0 });
     }
     const stamp = parseStamp(value);
     return stamp && resolve(utc ? { ...stamp, offset: stamp.offset ?? 0 } : stamp, known);

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Attributes, Scalar, SpanRecord } from "../../../query/records.ts";
+import { numberOf } from "../../../query/written-number.ts";
 import { clipped, LIMITS, note, noteCut, type State } from "./state.ts";
 
 export type Json = Readonly<Record<string, unknown>>;
@@ -85,25 +86,6 @@ export function typed(text: string): Scalar {
   if (text.length > 17 || text.charCodeAt(0) > 57) return text;
   const number = Number(text);
   return String(number) === text && Math.abs(number) <= Number.MAX_SAFE_INTEGER ? number : text;
-}
-
-/** A number as programs and spreadsheets write it. In `1,234` the comma groups thousands unless `decimalComma`. */
-function numberOf(value: Scalar | undefined, decimalComma: boolean): number | undefined {
-  if (typeof value !== "string") return typeof value === "number" ? value : undefined;
-  if (value.trim() === "") return undefined;
-  if (Number.isFinite(Number(value))) return Number(value);
-  const text = value
-    .normalize("NFKC")
-    .replace(/^([^-]+)-$/, "-$1")
-    .replace(/[\s'’]|%$/g, "")
-    .replace("−", "-")
-    .replace(/^\((.*)\)$/, "-$1");
-  const grouped =
-    /^[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?$/.test(text) && !(decimalComma && /^[^,.]+,\d+$/.test(text));
-  const continental =
-    /^[-+]?(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+(?:e[-+]?\d+)?)?$/i.test(text) && !/^[^,.]+\.\d+$/.test(text);
-  const plain = grouped ? text.replaceAll(",", "") : continental ? text.replaceAll(".", "").replace(",", ".") : text;
-  return plain !== "" && Number.isFinite(Number(plain)) ? Number(plain) : undefined;
 }
 
 /** A number in a file, where a table that is not separated by commas has them for decimals. */

@@ -1,3 +1,5 @@
+import { DAY_MS } from "./duration.ts";
+
 /** A time as it was written. Whatever is missing or ambiguous is for the file's context to settle. */
 export interface Stamp {
   readonly text: string;
@@ -123,3 +125,16 @@ export function epochOf(value: string | number): number | undefined {
   if (seconds > 10) return undefined;
   return Number(whole.slice(0, seconds)) * 1000 + millisOf(whole.slice(seconds) + fraction);
 }
+
+/** The start of a day, as if in UTC; undefined where there is no such day. */
+export function midnight(year: number, month: number, day: number): number | undefined {
+  const real = year >= 1970 && year < 2200 && month >= 1 && month <= 12 && day >= 1;
+  const wall = Date.UTC(year, month - 1, day);
+  return real && wall < Date.UTC(year, month, 1) ? wall : undefined;
+}
+
+/** A spreadsheet's day number, such as 46300.5, as if in UTC. */
+export const spreadsheetTime = (value: string): number | undefined =>
+  /^[3-6]\d{4}(?:[.,]\d+)?$/.test(value)
+    ? Date.UTC(1899, 11, 30) + Math.round(Number(value.replace(",", ".")) * DAY_MS)
+    : undefined;

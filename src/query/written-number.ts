@@ -1,0 +1,20 @@
+import type { Scalar } from "./records.ts";
+
+/** A number as programs and spreadsheets write it. In `1,234` the comma groups thousands unless `decimalComma`. */
+export function numberOf(value: Scalar | undefined, decimalComma: boolean): number | undefined {
+  if (typeof value !== "string") return typeof value === "number" ? value : undefined;
+  if (value.trim() === "") return undefined;
+  if (Number.isFinite(Number(value))) return Number(value);
+  const text = value
+    .normalize("NFKC")
+    .replace(/^([^-]+)-$/, "-$1")
+    .replace(/[\s'’]|%$/g, "")
+    .replace("−", "-")
+    .replace(/^\((.*)\)$/, "-$1");
+  const grouped =
+    /^[-+]?[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?:\.\d+)?$/.test(text) && !(decimalComma && /^[^,.]+,\d+$/.test(text));
+  const continental =
+    /^[-+]?(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+(?:e[-+]?\d+)?)?$/i.test(text) && !/^[^,.]+\.\d+$/.test(text);
+  const plain = grouped ? text.replaceAll(",", "") : continental ? text.replaceAll(".", "").replace(",", ".") : text;
+  return plain !== "" && Number.isFinite(Number(plain)) ? Number(plain) : undefined;
+}
