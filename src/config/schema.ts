@@ -4,6 +4,7 @@ import type { Repository } from "./repository.ts";
 import type { Group, Scope } from "./scope.ts";
 import { cache } from "./sections/cache.ts";
 import { bridge, connections } from "./sections/connections.ts";
+import { cost } from "./sections/cost.ts";
 import { diagnosis } from "./sections/diagnosis.ts";
 import { files } from "./sections/files.ts";
 import { fleet } from "./sections/fleet.ts";
@@ -55,6 +56,7 @@ export const configSchema = z.strictObject({
   diagnosis,
   scan,
   knowledge,
+  cost,
   kube,
   native,
   network,

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { staysInside } from "../paths.ts";
+import { guarded, localPath, section, setting } from "../setting.ts";
+
+const path = (about: string, ...env: string[]) => localPath(setting(z.string().min(1).optional(), about, ...env));
+
+export const cost = section({
+  prices: guarded(
+    path(
+      "A price catalogue (JSON) in place of the built-in one.",
+      "INQUEST_PRICES",
+      "BERSERK_MCP_PRICING_CATALOG_PATH",
+    ),
+    "read files outside the repository",
+    (given, root) => staysInside(root, String(given)),
+  ),
+  report_dir: guarded(
+    path(
+      "The only folder in which dashboards are written. By default `reports` in Inquest's state folder.",
+      "INQUEST_REPORT_DIR",
+      "BERSERK_MCP_REPORT_DIR",
+    ),
+    "write files in a folder of its choice",
+  ),
+  project_markers: setting(
+    z.array(z.string().min(1)).default(["src", "tests", "lib", "pkg"]),
+    "Where usage names no project or repository, the folder above the first of these in the working folder names it.",
+    "BERSERK_MCP_PROJECT_MARKERS",
+  ),
+});
