@@ -1,15 +1,56 @@
-import type { Command } from "commander";
-import { invalid } from "../app.ts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type App, invalid } from "../app.ts";
+import type { Flags } from "../http/policy.ts";
+import type { Route } from "../http/route.ts";
 import { type DataOptions, usingApp, withDataOptions } from "./options.ts";
 
+interface ServeOptions extends DataOptions, Flags {
+  readonly http?: boolean;
+  readonly transport?: string;
+}
+
+const LEVELS = ["debug", "info", "warning", "error"];
+const HTTP_ONLY = ["host", "port", "path", "allowedHost", "allowNoAuth"] as const;
+
+export function portOf(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a number from 0 to 65535.");
+}
+
+function levelOf(text: string): string {
+  if (LEVELS.includes(text.toLowerCase())) return text.toLowerCase();
+  throw new InvalidArgumentError(`Give one of ${LEVELS.join(", ")}.`);
+}
+
+async function serveHttp(app: App, options: ServeOptions): Promise<void> {
+  const { serveOnHttp } = await import("../http/server.ts");
+  const routes: Route[] = [];
+  await serveOnHttp({ ...options, app, env: process.env, routes });
+}
+
+async function serveStdio(app: App): Promise<void> {
+  const { serveOnStdio } = await import("../mcp/stdio.ts");
+  await serveOnStdio(app);
+}
+
 export function addServe(program: Command): void {
+  const collect = (name: string, earlier: string[] = []) => [...earlier, name];
   withDataOptions(program.command("serve"))
-    .description("serve the tools over MCP on standard input and output")
-    .action(async (options: DataOptions) => {
-      if (options.data?.includes("-")) {
+    .description("serve the tools over MCP, on standard input and output or on HTTP")
+    .option("--http", "serve Streamable HTTP")
+    .addOption(new Option("--transport <name>", "streamable-http is --http").choices(["stdio", "streamable-http"]))
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
+    .option("--port <number>", "the port, or 0 for any free one (default: 8000)", portOf)
+    .option("--path <path>", "the path of the MCP endpoint (default: /mcp)")
+    .option("--allowed-host <name>", "a name by which callers reach the server; may be repeated", collect)
+    .option("--allow-no-auth", "take callers that have no token, as behind a proxy that signs them in")
+    .option("--log-level <level>", `the least level of the HTTP log: ${LEVELS.join(", ")}`, levelOf)
+    .action(async (options: ServeOptions) => {
+      const isHttp = options.http || options.transport === "streamable-http";
+      if (!isHttp && HTTP_ONLY.some((name) => options[name] !== undefined))
+        throw invalid("invalid_argument", "These options are for an HTTP server; add --http.");
+      if (!isHttp && options.data?.includes("-"))
         throw invalid("invalid_argument", "Standard input carries MCP here, so --data must name a file or folder.");
-      }
-      const { serveOnStdio } = await import("../mcp/stdio.ts");
-      await usingApp({ ...options, forAgent: true }, [], serveOnStdio);
+      await usingApp({ ...options, forAgent: true }, [], (app) => (isHttp ? serveHttp(app, options) : serveStdio(app)));
     });
 }

@@ -8,6 +8,7 @@ import { cost } from "./sections/cost.ts";
 import { diagnosis } from "./sections/diagnosis.ts";
 import { files } from "./sections/files.ts";
 import { fleet } from "./sections/fleet.ts";
+import { http } from "./sections/http.ts";
 import { investigation } from "./sections/investigation.ts";
 import { knowledge } from "./sections/knowledge.ts";
 import { kube } from "./sections/kube.ts";
@@ -18,7 +19,7 @@ import { redaction } from "./sections/redaction.ts";
 import { roles } from "./sections/roles.ts";
 import { scan } from "./sections/scan.ts";
 import { stacktrace } from "./sections/stacktrace.ts";
-import { choice, focus, http, presets } from "./sections/workspace.ts";
+import { choice, focus, presets } from "./sections/workspace.ts";
 import { setting } from "./setting.ts";
 
 function isZone(timeZone: string): boolean {

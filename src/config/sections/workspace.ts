@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { guarded, oneOrMany, section, setting, textList } from "../setting.ts";
-import { variableName } from "./connection.ts";
+import { oneOrMany, section, setting } from "../setting.ts";
 
 const name = () => z.string().min(1).optional();
 
@@ -42,21 +41,3 @@ export const presets = setting(
   z.record(z.string(), preset).default({}),
   "Saved calls by name, each with a `description`, a `tool` and its `args`.",
 );
-
-const EXPOSE = "open the server to others";
-
-export const http = section({
-  host: guarded(
-    setting(z.string().min(1).default("127.0.0.1"), "The address on which to serve HTTP."),
-    EXPOSE,
-    (host) => host === "127.0.0.1",
-  ),
-  port: setting(z.int().min(0).max(65_535).default(8000), "The port on which to serve HTTP."),
-  path: setting(z.string().startsWith("/").default("/mcp"), "The path of the MCP endpoint."),
-  auth_token_env: guarded(
-    setting(variableName().optional(), "The variable that holds the bearer token that callers must send."),
-    EXPOSE,
-    (variable) => variable === "INQUEST_HTTP_TOKEN" || variable === "GRAYLOG_MCP_HTTP_TOKEN",
-  ),
-  allowed_hosts: guarded(setting(textList(), "More values of the Host header to accept."), EXPOSE),
-});

@@ -1,0 +1,100 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { messageOf } from "../app.ts";
+import type { Identity } from "../auth/identity.ts";
+import { addressOf, checkAddress, checkHost, checkOrigin, isLocal, readBody, urlOf } from "./guards.ts";
+import type { Log } from "./log.ts";
+import type { Policy } from "./policy.ts";
+import { Refusal, type Route, send } from "./route.ts";
+import type { Admit } from "./sign-in.ts";
+
+const NOBODY: Identity = { id: "anonymous", may: [] };
+const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
+const fits = ({ path }: Route, asked: string) =>
+  path.endsWith("*") ? asked.startsWith(path.slice(0, -1)) : asked === path || asked === `${path}/`;
+
+/** What is known of a request so far, for its line in the log. */
+interface Seen {
+  readonly address: string;
+  path?: string;
+  caller?: string;
+  reason?: string;
+}
+
+/** Takes each request through the guards to its route. */
+export function createDispatcher(routes: readonly Route[], policy: Policy, admit: Admit, log: Log) {
+  const running = new Map(routes.map((route) => [route, new Set<Promise<void>>()]));
+
+  function routeOf(request: IncomingMessage, response: ServerResponse, url: URL, address: string): Route {
+    const onPath = routes.filter((route) => fits(route, url.pathname));
+    const isProbe = onPath[0]?.access === "probe";
+    if (!isProbe) checkAddress(address, policy);
+    checkHost(url, policy, isProbe);
+    response.setHeaders(new Headers({ ...HEADERS, ...checkOrigin(request, url, policy) }));
+    if (onPath.length === 0) throw new Refusal(404, "not_found", "There is nothing at this path.");
+    const route = onPath.find(({ methods }) => methods.includes(request.method ?? ""));
+    if (route) return route;
+    const allow = onPath.flatMap(({ methods }) => methods).join(", ");
+    if (request.method !== "OPTIONS") throw new Refusal(405, "method_not_allowed", `Use ${allow}.`, { allow });
+    const headers = { allow, "access-control-allow-methods": allow };
+    return { path: url.pathname, methods: [], access: "open", handle: () => ({ status: 204, headers }) };
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse, done: Promise<void>, seen: Seen) {
+    const url = urlOf(request);
+    seen.path = url.pathname;
+    const { address } = seen;
+    const route = routeOf(request, response, url, address);
+    const { access, maxBytes = policy.maxBytes, maxConcurrent = policy.maxConcurrent } = route;
+    const identity = access === "open" || access === "probe" ? NOBODY : await admit(request, access);
+    seen.caller = identity.id;
+    // Counted after sign-in, so that strangers cannot use the places up.
+    const places = running.get(route);
+    if (places && places.size >= maxConcurrent)
+      throw new Refusal(429, "busy", `${maxConcurrent} requests are in progress; try again.`, { "retry-after": "1" });
+    places?.add(done);
+    const release = () => void places?.delete(done);
+    const lost = new AbortController();
+    done.then(() => response.writableFinished || lost.abort());
+    let read: Promise<Buffer> | undefined;
+    const body = () => (read ??= readBody(request, maxBytes));
+    const exchange = { request, response, url, address, identity, done, log, body, release, abort: lost.signal };
+    try {
+      const reply = await route.handle({ ...exchange, isLocal: isLocal(request, url, policy) });
+      if (reply) send(response, reply);
+    } finally {
+      done.then(release);
+    }
+  }
+
+  return {
+    async dispatch(request: IncomingMessage, response: ServerResponse): Promise<void> {
+      const started = performance.now();
+      const done = new Promise<void>((resolve) => response.once("close", resolve));
+      const seen: Seen = { address: addressOf(request, policy) };
+      try {
+        await serve(request, response, done, seen);
+      } catch (error) {
+        seen.reason = messageOf(error);
+        const failure = new Refusal(500, "internal", "The request failed; the server's log says why.");
+        if (response.headersSent || response.destroyed) response.destroy();
+        else send(response, (error instanceof Refusal ? error : failure).reply);
+        request.resume();
+      }
+      await done;
+      const status = response.writableFinished ? response.statusCode : 499;
+      const level = status >= 500 ? "error" : status >= 400 && status !== 405 ? "warning" : "debug";
+      const ms = Math.round(performance.now() - started);
+      log.write(level, "request", { method: request.method, status, ms, ...seen });
+    },
+    /** Resolves once no request is in progress. */
+    async drained(): Promise<void> {
+      for (;;) {
+        const pending = [...running.values()].flatMap((places) => [...places]);
+        if (pending.length === 0) return;
+        await Promise.all(pending);
+        await new Promise(setImmediate);
+      }
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import type { App } from "../app.ts";
+import { createServer } from "../mcp/server.ts";
+import { instructionsOf } from "../tools/instructions.ts";
+import type { Log } from "./log.ts";
+import type { Exchange, Reply, Route } from "./route.ts";
+
+/** The app that answers a request, before it is narrowed to the caller. It may throw a `Refusal`. */
+export type ResolveApp = (exchange: Exchange) => App | Promise<App>;
+
+const malformed = (code: number, message: string): Reply => ({
+  status: 400,
+  body: { jsonrpc: "2.0", id: null, error: { code, message } },
+});
+
+function parsed(body: Buffer): { method?: unknown } | null | undefined {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** MCP for both protocol eras. It keeps no session, so there is none to steal or to lose at a restart. */
+export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
+  const handler = createMcpHandler(
+    ({ authInfo }) => {
+      const app = authInfo?.extra?.app as App;
+      return createServer(app, instructionsOf(app.config, app.catalogue));
+    },
+    { onerror: ({ message }) => log.write("debug", "protocol_error", { message }) },
+  );
+  const serve = toNodeHandler(handler);
+  return {
+    path,
+    methods: ["POST"],
+    access: "read",
+    async handle(exchange) {
+      const { request, response, identity } = exchange;
+      const message = parsed(await exchange.body());
+      if (message === undefined) return malformed(ProtocolErrorCode.ParseError, "The body is not valid JSON.");
+      // A batch would run many calls in one of the limited places.
+      if (Array.isArray(message)) return malformed(ProtocolErrorCode.InvalidRequest, "Send one message per request.");
+      const app = await resolve(exchange);
+      if (message?.method === "subscriptions/listen") exchange.release();
+      const auth = { token: "", clientId: identity.id, scopes: [], extra: { app } };
+      await serve(Object.assign(request, { auth }), response, message);
+      return undefined;
+    },
+    close: handler.close,
+  };
+}

@@ -1,0 +1,80 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type App, messageOf, VERSION } from "../app.ts";
+import { createDispatcher } from "./dispatch.ts";
+import { createLog, type Log } from "./log.ts";
+import { mcpRoute, type ResolveApp } from "./mcp-route.ts";
+import { type Environment, type Flags, misconfigured, policyOf } from "./policy.ts";
+import type { Route } from "./route.ts";
+import { createAdmit } from "./sign-in.ts";
+
+export interface HttpOptions extends Flags {
+  /** Gives the `http` settings, the tokens and the log's mask. The caller closes it. */
+  readonly app: App;
+  readonly env: Environment;
+  /** By default `app` answers every MCP request. `false` serves no MCP. */
+  readonly resolve?: ResolveApp | false;
+  readonly routes?: readonly Route[];
+}
+
+export interface HttpServer {
+  /** Of the MCP endpoint, with the port in use. */
+  readonly url: URL;
+  readonly log: Log;
+  /** Takes no more connections, lets requests in progress finish, and closes the routes. */
+  close(): Promise<void>;
+}
+
+const HEALTH = ["/healthz", "/health"].map(
+  (path): Route => ({
+    path,
+    methods: ["GET", "HEAD"],
+    access: "probe",
+    handle: () => ({ status: 200, body: { status: "ok" } }),
+  }),
+);
+
+export async function startHttp(options: HttpOptions): Promise<HttpServer> {
+  const { app, env, resolve = () => app } = options;
+  const { http } = app.config;
+  const policy = policyOf(http, options, env);
+  const log = createLog(app, options.logLevel ?? http.log_level);
+  if (!policy.isLoopback && !env.INQUEST_HTTP_TOKEN && !options.allowNoAuth) throw misconfigured("Set a token.");
+  const routes = [...HEALTH, ...(resolve ? [mcpRoute(policy.path, resolve, log)] : []), ...(options.routes ?? [])];
+  const { dispatch, drained } = createDispatcher(routes, policy, createAdmit(env), log);
+  // Idle connections outlast a load balancer's usual minute, so that it never reuses one as it closes.
+  const server = createServer({ requestTimeout: 60_000, headersTimeout: 20_000, keepAliveTimeout: 75_000 }, dispatch);
+  try {
+    await once(server.listen(policy.port, policy.host), "listening");
+  } catch (error) {
+    throw misconfigured(`Cannot listen (${messageOf(error)}); choose another --host or --port.`);
+  }
+  const { address, port } = server.address() as AddressInfo;
+  const url = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${port}${policy.path}`);
+  log.announce("listening", { url: url.href, version: VERSION, pid: process.pid });
+  return {
+    url,
+    log,
+    async close() {
+      const closed = once(server.close(), "close");
+      await Promise.race([drained(), sleep(http.shutdown_seconds * 1000, undefined, { ref: false })]);
+      server.closeAllConnections();
+      await closed;
+      for (const route of routes) await route.close?.();
+      log.write("info", "stopped");
+    },
+  };
+}
+
+/** Serves until SIGINT or SIGTERM. A second signal ends the process at once. */
+export async function serveOnHttp(options: HttpOptions): Promise<void> {
+  const signals = ["SIGINT", "SIGTERM"];
+  const told = new AbortController();
+  const signalled = Promise.any(signals.map((name) => once(process, name, { signal: told.signal }).then(() => name)));
+  const server = await startHttp(options);
+  server.log.write("info", "stopping", { signal: await signalled });
+  told.abort();
+  await server.close();
+}
