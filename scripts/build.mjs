@@ -18,7 +18,8 @@ await build({
   target: "node20",
   minifyWhitespace: true,
   minifySyntax: true,
-  external: ["@duckdb/node-api", "libsql", "@kusto/language-service-next"],
+  // The entry point of jsonc-parser loads its parts in a way that a bundler cannot follow.
+  external: ["jsonc-parser", "@duckdb/node-api", "libsql", "@kusto/language-service-next"],
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',

@@ -53,7 +53,8 @@ export async function usingApp(
     paths: [...paths, ...(options.data ?? [])],
     demo: options.demo ?? false,
     env: process.env,
-    cwd: process.cwd(),
+    // For a client that does not start its servers in the open folder.
+    cwd: process.env.INQUEST_PROJECT_DIR || process.cwd(),
     file: options.config,
     anyTool: !options.forAgent,
   });

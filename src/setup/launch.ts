@@ -1,0 +1,58 @@
+import { declaredSettings } from "../config/declared.ts";
+import { locate } from "../config/discover.ts";
+import type { Environment } from "../config/environment.ts";
+import { KIND_NAMES } from "../config/kinds.ts";
+import { foldersOf } from "../config/load.ts";
+import { packageFile } from "../config/package-files.ts";
+import { variablesOf } from "../config/variable-instance.ts";
+import { readWritten } from "../config/written.ts";
+
+/** The script that starts this install. */
+export const ownScript = (): string => packageFile("dist", "inquest.js");
+
+/** npx clears its cache when it likes, so nothing lasting may point into it. */
+export const isPassing = (script: string): boolean => /[\\/]_npx[\\/]/.test(script);
+
+/** The variables that another program must hand to Inquest for it to work as it does in this shell. */
+export interface Variables {
+  readonly plain: Readonly<Record<string, string>>;
+  /** Only names. Those that the config names need not be set here. */
+  readonly secret: readonly string[];
+}
+
+const UNDECLARED = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "PROMETHEUS_MODE", "PROMETHEUS_FIXTURE_FILE", "DATABASE_URL"];
+
+/** A URL can carry a password, or a key in its query. */
+const looksSecret = (name: string, value: string) =>
+  /(?:TOKEN|PASSWORD|SECRET|KEY|HEADERS?)$|WEBHOOK/.test(name) || /[@?]/.test(value);
+
+function namedIn(tree: unknown): string[] {
+  if (typeof tree !== "object" || tree === null) return [];
+  return Object.entries(tree).flatMap(([key, value]) =>
+    key.endsWith("_env") && typeof value === "string" ? [value] : namedIn(value),
+  );
+}
+
+export function variablesFor(env: Environment, cwd: string, file?: string): Variables {
+  const { state } = foldersOf(env);
+  const named = namedIn(readWritten(locate(env, { cwd, file }), env, state).tree);
+  const known = [
+    ...declaredSettings().flatMap((setting) => setting.env ?? []),
+    ...KIND_NAMES.flatMap((kind) => variablesOf(kind).map(([, variable]) => variable)),
+    ...UNDECLARED,
+  ];
+  const set = known.flatMap((name) => (env[name] ? [[name, env[name]] as const] : []));
+  const secret = new Set([...named, ...set.filter((pair) => looksSecret(...pair)).map(([name]) => name)]);
+  const plain = Object.fromEntries(set.filter(([name]) => !secret.has(name)));
+  return { plain: { ...plain, ...(env.INQUEST_HOME && { INQUEST_HOME: state }) }, secret: [...secret] };
+}
+
+/** The config file that the user names, by flag or variable. To name a file that was only found would be to trust it. */
+export function namedConfig(env: Environment, cwd: string, file?: string): string | undefined {
+  const located = locate(env, { cwd, file });
+  return located?.namedBy ? located.path : undefined;
+}
+
+/** The variable that holds the token which the HTTP server asks for, if one is set. */
+export const tokenVariable = (env: Environment): string | undefined =>
+  ["INQUEST_HTTP_TOKEN", "GRAYLOG_MCP_HTTP_TOKEN"].find((name) => env[name]);
