@@ -6,6 +6,7 @@ import { addCall } from "./call.ts";
 import { addExport } from "./export.ts";
 import { addHelp } from "./help.ts";
 import { addInspect } from "./inspect.ts";
+import { addInstall } from "./install.ts";
 import { EXIT } from "./options.ts";
 import { addScan } from "./scan.ts";
 import { addSearch } from "./search.ts";
@@ -29,7 +30,19 @@ const program = new Command("inquest")
   .description("Is anything wrong, what broke first, and why? Try: inquest why --demo")
   .version(VERSION)
   .exitOverride();
-for (const add of [addWhy, addScan, addSearch, addCall, addExport, addInspect, addServe, addCache, addTrust, addHelp])
+for (const add of [
+  addWhy,
+  addScan,
+  addSearch,
+  addCall,
+  addExport,
+  addInspect,
+  addServe,
+  addCache,
+  addTrust,
+  addInstall,
+  addHelp,
+])
   add(program);
 
 try {
