@@ -1,0 +1,125 @@
+// Changes a TOML text in place, so that its comments and layout stay.
+import { type AST, getStaticTOMLValue } from "toml-eslint-parser";
+import { isTable, type KeyPath } from "../../config/tree.ts";
+import { dotted, isSamePath, literal, outline, startsWith } from "./document.ts";
+
+/** Sets the key or, without a value, removes it. A table is merged key by key. */
+export type Edit = readonly [path: KeyPath, value?: unknown];
+
+const splice = (text: string, from: number, to: number, put = "") => text.slice(0, from) + put + text.slice(to);
+const eolOf = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n");
+const lineStart = (text: string, at: number) => text.lastIndexOf("\n", at - 1) + 1;
+const lineEnd = (text: string, at: number) => at + text.slice(at).search(/\r?\n|$/);
+const indentAt = (text: string, at: number) => /^[ \t]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? "";
+
+function withoutLines(text: string, [from, to]: AST.Range): string {
+  const after = text.slice(lineEnd(text, to)).replace(/^\r?\n/, "");
+  const before = text.slice(0, lineStart(text, from));
+  // What stood between two empty lines leaves one.
+  return (/^(?:\r?\n|$)/.test(after) ? before.replace(/(?<=\n)\r?\n$/, "") : before) + after;
+}
+
+function lineAfter(text: string, { range }: AST.TOMLNode, line: string): string {
+  const end = lineEnd(text, range[1]);
+  return splice(text, end, end, eolOf(text) + indentAt(text, range[0]) + line);
+}
+
+const commaIn = (text: string, from: number, to: number) =>
+  outline(text).commas.find(({ range }) => range[0] >= from && range[0] < to)?.range;
+
+type Bracketed = AST.TOMLArray | AST.TOMLInlineTable;
+const itemsOf = (list: Bracketed): AST.TOMLNode[] => (list.type === "TOMLArray" ? list.elements : list.body);
+
+function withoutItem(text: string, list: Bracketed, item: AST.TOMLNode): string {
+  const items = itemsOf(list);
+  const [previous, next] = [items[items.indexOf(item) - 1], items[items.indexOf(item) + 1]];
+  const [from, to] = item.range;
+  const following = commaIn(text, to, next?.range[0] ?? list.range[1]);
+  const rest = following ? splice(text, ...following) : text;
+  const isAlone = /^\s*(?:#.*)?$/.test(rest.slice(lineStart(rest, from), from) + rest.slice(to, lineEnd(rest, to)));
+  if (isAlone && list.type === "TOMLArray") return withoutLines(rest, item.range);
+  if (following) return rest.slice(0, from) + rest.slice(to).replace(/^ +/, "");
+  const preceding = previous && commaIn(text, previous.range[1], from);
+  const shorter = text.slice(0, from).replace(/ $/, "") + text.slice(to);
+  return preceding ? splice(shorter, ...preceding) : shorter;
+}
+
+function withItem(text: string, list: Bracketed, item: string): string {
+  const last = itemsOf(list).at(-1);
+  if (!last) return splice(text, list.range[0] + 1, list.range[0] + 1, item);
+  const end = last.range[1];
+  const comma = commaIn(text, end, list.range[1]);
+  const hasLines = Math.max(end, comma?.[0] ?? 0) <= lineEnd(text, end) && lineEnd(text, end) < list.range[1] - 1;
+  if (list.type !== "TOMLArray" || !hasLines) return splice(text, end, end, `, ${item}`);
+  return comma ? lineAfter(text, last, `${item},`) : splice(lineAfter(text, last, item), end, end, ",");
+}
+
+/** A list changes item by item where it can, which keeps the comments between its items. */
+function replaced(text: string, path: KeyPath, old: AST.TOMLContentNode, value: unknown): string {
+  const whole = splice(text, ...old.range, literal(value));
+  if (old.type !== "TOMLArray" || !Array.isArray(value) || old.loc.start.line === old.loc.end.line) return whole;
+  const [held, wanted] = [old.elements.map((item) => literal(getStaticTOMLValue(item))), value.map(literal)];
+  const spare = old.elements[held.findIndex((item, at) => item !== wanted[at])];
+  if (spare) return withValue(withoutItem(text, old, spare), path, value);
+  const next = wanted[held.length];
+  return next === undefined ? text : withValue(withItem(text, old, next), path, value);
+}
+
+function without(text: string, path: KeyPath): string {
+  const { tables, pairs } = outline(text);
+  const table = tables.findLast((each) => startsWith(each.path, path))?.node;
+  if (table) return without(withoutLines(text, table.range), path);
+  const pair = pairs.find((each) => startsWith(each.path, path))?.node;
+  if (!pair) return text;
+  const { parent } = pair;
+  return without(
+    parent.type === "TOMLInlineTable" ? withoutItem(text, parent, pair) : withoutLines(text, pair.range),
+    path,
+  );
+}
+
+const paragraphAfter = (text: string, lines: readonly string[]) =>
+  [...(text.trim() ? [text.trimEnd(), ""] : []), ...lines, ""].join(eolOf(text));
+
+function withValue(text: string, path: KeyPath, value: unknown): string {
+  const { top, tables, pairs } = outline(text);
+  const own = pairs.find((pair) => isSamePath(pair.path, path));
+  if (own) return replaced(text, path, own.node.value, value);
+  if ([...tables, ...pairs].some((each) => startsWith(each.path, path)))
+    return withValue(without(text, path), path, value);
+
+  const lineFrom = (depth: number) => `${dotted(path.slice(depth))} = ${literal(value)}`;
+  const around = pairs.findLast((pair) => startsWith(path, pair.path));
+  if (around?.node.value.type === "TOMLInlineTable")
+    return withItem(text, around.node.value, lineFrom(around.path.length));
+  if (around) return withValue(without(text, around.path), path, value);
+  const parent = path.slice(0, -1);
+  const table = tables.find((each) => isSamePath(each.path, parent))?.node;
+  if (table) return lineAfter(text, table.body.at(-1) ?? table.key, lineFrom(parent.length));
+  // A table that dotted keys began cannot be given a header.
+  const sibling = pairs.findLast(
+    (pair) =>
+      pair.depth < parent.length && startsWith(pair.path, parent) && pair.node.parent.type !== "TOMLInlineTable",
+  );
+  if (sibling) return lineAfter(text, sibling.node, lineFrom(sibling.depth));
+  if (parent.length > 0) return paragraphAfter(text, [`[${dotted(parent)}]`, lineFrom(parent.length)]);
+  const lastOnTop = top.at(-1);
+  if (lastOnTop) return lineAfter(text, lastOnTop, lineFrom(0));
+  const first = tables[0]?.node.range[0];
+  if (first === undefined) return paragraphAfter(text, [lineFrom(0)]);
+  // Above the first table, and above the comment that belongs to it.
+  const head = text.slice(0, lineStart(text, first)).split(/(?<=\n)/);
+  const at = head.slice(0, head.findLastIndex((line) => !line.trim()) + 1).join("").length;
+  return splice(text, at, at, lineFrom(0) + eolOf(text).repeat(2));
+}
+
+function applied(text: string, [path, value]: Edit): string {
+  if (value === undefined || value === null) return without(text, path);
+  if (!isTable(value)) return withValue(text, path, value);
+  return edited(
+    text,
+    Object.entries(value).map(([key, inner]) => [[...path, key], inner]),
+  );
+}
+
+export const edited = (text: string, edits: readonly Edit[]): string => edits.reduce(applied, text);
