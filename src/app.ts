@@ -33,6 +33,8 @@ export interface AppOptions extends DataChoice {
   readonly cwd: string;
   /** The config file, where the command line names one. */
   readonly file?: string;
+  /** Stands in for that file's content. */
+  readonly draft?: string;
   /** A person at a terminal may call any tool, unless a role or tier is set. */
   readonly anyTool?: boolean;
 }

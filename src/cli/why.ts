@@ -9,7 +9,7 @@ interface WhyOptions extends AskOptions, WindowOptions {
   readonly baselineTo?: string;
 }
 
-const why = ({ since, until, query, baselineFrom, baselineTo }: WhyOptions): Question<Verdict> => ({
+export const why = ({ since, until, query, baselineFrom, baselineTo }: WhyOptions): Question<Verdict> => ({
   tool: "root_cause",
   args: { since, until, query, baseline_from: baselineFrom, baseline_to: baselineTo },
   exitCode({ incident }, status) {

@@ -4,13 +4,18 @@ import { keysOf } from "./declared.ts";
 import type { Environment } from "./environment.ts";
 import { KINDS, type KindName } from "./kinds.ts";
 import type { Config } from "./schema.ts";
-import { isSameService, readSecrets } from "./secrets.ts";
+import { graylogMcpSecret, isSameService, readSecrets, urlVariableOf } from "./secrets.ts";
 import { type ConnectionKeys, isServiceUrl, URL_EXPECTED } from "./sections/connection.ts";
 import { type SourceKeys, sourceKeys } from "./sections/source.ts";
 import { mistake, pick } from "./tree.ts";
 
+export type SecretKind = "token" | "api_key" | "username" | "password";
+
 export interface SourceBinding {
   readonly keys: SourceKeys & { readonly type: KindName };
+  readonly url?: string;
+  /** What signing in takes. `variable` is absent where the config has yet to name one. */
+  secrets(): { readonly kind: SecretKind; readonly variable?: string }[];
   /** Throws, naming the fix, when the URL or a secret is missing. */
   connection(): Connection;
 }
@@ -33,7 +38,7 @@ function lookUp(name: string, url: string, { env, config, trusted }: Surrounding
   if (given && trusted) return given;
   const saved = readSecrets(config.folders.state).filter((secret) => secret.name === name);
   const exact = saved.find((secret) => isSameService(secret.url, url));
-  if (trusted) return (exact ?? (anyUrl ? saved.at(-1) : undefined))?.value;
+  if (trusted) return exact?.value ?? graylogMcpSecret(env, name) ?? (anyUrl ? saved.at(-1)?.value : undefined);
 
   const refusal = (why: string) =>
     new InquestError(
@@ -41,10 +46,16 @@ function lookUp(name: string, url: string, { env, config, trusted }: Surrounding
       "untrusted_config",
       `${name} is not sent to ${url}, since ${why}. Read ${config.file}, then run "inquest trust" to accept it.`,
     );
-  const twin = name.replace(/(?:_(?:TOKEN|PASSWORD|API_KEY|USERNAME))?$/i, "_URL");
-  if (given && !isSameService(env[twin]?.trim() || url, url)) throw refusal(`${twin} names another server`);
-  if (!exact && saved[0]) throw refusal(`it was saved for ${saved[0].url}`);
-  return given || exact?.value;
+  // The user must have tied this name to this URL somewhere that the file cannot reach.
+  const twin = urlVariableOf(name);
+  const tiedTo = env[twin]?.trim();
+  if (given && tiedTo && !isSameService(tiedTo, url)) throw refusal(`${twin} names another server`);
+  if (exact) return given || exact.value;
+  const loose = given || graylogMcpSecret(env, name);
+  if (loose && tiedTo && isSameService(tiedTo, url)) return loose;
+  if (saved[0]) throw refusal(`it was saved for ${saved[0].url}`);
+  if (loose) throw refusal("only a config file that is not trusted names that server");
+  return undefined;
 }
 
 function authOf(keys: Keys): Credentials["kind"] {
@@ -55,22 +66,34 @@ function authOf(keys: Keys): Credentials["kind"] {
   return KINDS[keys.type].needsCredentials ? "token" : "none";
 }
 
+function variableOf(keys: Keys, kind: SecretKind, env: Environment): string | undefined {
+  const { url = "", type } = keys;
+  const { prefix } = KINDS[type];
+  // The kind's usual variable stands in, unless it belongs with another URL.
+  const isFree = isSameService(env[`${prefix}_URL`]?.trim() || url, url);
+  return keys[`${kind}_env`] ?? (isFree ? `${prefix}_${kind.toUpperCase()}` : undefined);
+}
+
+function secretKindsOf(keys: Keys): SecretKind[] {
+  const auth = keys.url ? authOf(keys) : "none";
+  if (auth === "basic") return keys.username ? ["password"] : ["username", "password"];
+  return auth === "none" ? [] : [auth];
+}
+
 function connect(keys: Keys, nameOf: NameOf, around: Surroundings): Connection {
   const { url = "", verify_tls, ca_bundle, client_cert, client_key, proxy, allow_http, timeout } = keys;
   const isLocal = !url && !KINDS[keys.type].needs;
   if (!isLocal && !isServiceUrl(url)) throw mistake(`${nameOf("url")}: ${URL_EXPECTED}.`);
   const { env, config } = around;
-  const { prefix } = KINDS[keys.type];
   const variables: string[] = [];
 
-  function secret(what: "token" | "api_key" | "username" | "password"): string {
+  function secret(what: SecretKind): string {
     const key = `${what}_env` as const;
-    // The kind's usual variable stands in, unless it belongs with another URL.
-    const isFree = isSameService(env[`${prefix}_URL`]?.trim() || url, url);
-    const name = keys[key] ?? (isFree ? `${prefix}_${what.toUpperCase()}` : undefined);
+    const name = variableOf(keys, what, env);
     if (!name) throw missing(`There is no ${what} for ${url}: name its variable with ${nameOf(key)}.`);
     const value = lookUp(name, url, around, keys[key] !== undefined);
-    if (!value) throw missing(`There is no ${what} for ${url}: set the environment variable ${name}.`);
+    if (!value)
+      throw missing(`There is no ${what} for ${url}: set the environment variable ${name}, or run "inquest login".`);
     variables.push(name);
     return what === "password" ? value : value.trim();
   }
@@ -95,5 +118,7 @@ function connect(keys: Keys, nameOf: NameOf, around: Surroundings): Connection {
 /** `nameOf` gives what the user calls a key of this source. */
 export const bind = (keys: Keys, nameOf: NameOf, around: Surroundings): SourceBinding => ({
   keys: pick(keys, keysOf(sourceKeys)) as SourceBinding["keys"],
+  url: keys.url && isServiceUrl(keys.url) ? keys.url : undefined,
+  secrets: () => secretKindsOf(keys).map((kind) => ({ kind, variable: variableOf(keys, kind, around.env) })),
   connection: () => connect(keys, nameOf, around),
 });

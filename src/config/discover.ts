@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Environment } from "./environment.ts";
-import { homeOf, resolveFrom, upwardFrom } from "./paths.ts";
+import { resolveFrom, upwardFrom, userFile } from "./paths.ts";
 import { repositoryRoot } from "./repository.ts";
 
 export interface LoadOptions {
@@ -11,6 +11,8 @@ export interface LoadOptions {
   readonly cwd?: string;
   /** The file that `--config` names. */
   readonly file?: string;
+  /** Stands in for that file's content, to try an edit before it is saved. */
+  readonly draft?: string;
 }
 
 export interface Located {
@@ -21,14 +23,10 @@ export interface Located {
   readonly found?: { readonly root: string; readonly personal?: string };
 }
 
-const NAMES = ["inquest.toml", ".inquest.toml", ".graylog-mcp.toml"];
+export const FILE_NAMES = ["inquest.toml", ".inquest.toml", ".graylog-mcp.toml"];
 
-function personalFile(env: Environment): string | undefined {
-  const folders = [env.XDG_CONFIG_HOME || [], join(homeOf(env), ".config")].flat();
-  return ["inquest", "graylog-mcp"]
-    .flatMap((program) => folders.map((folder) => join(folder, program, "config.toml")))
-    .find(existsSync);
-}
+const personalFile = (env: Environment): string | undefined =>
+  userFile(env, "inquest", "config.toml") ?? userFile(env, "graylog-mcp", "config.toml");
 
 /** The config file: the one named, or the nearest up to the repository's root, or the user's own. */
 export function locate(env: Environment, { cwd, file }: LoadOptions): Located | undefined {
@@ -39,7 +37,7 @@ export function locate(env: Environment, { cwd, file }: LoadOptions): Located | 
   if (cwd === undefined) return undefined;
   const root = repositoryRoot(cwd);
   const folders = upwardFrom(cwd).filter((folder) => folder.length >= (root?.length ?? 0));
-  const path = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).find(existsSync);
+  const path = folders.flatMap((folder) => FILE_NAMES.map((name) => join(folder, name))).find(existsSync);
   const personal = personalFile(env);
   if (path) return { path, found: { root: root ?? dirname(path), personal } };
   return personal ? { path: personal } : undefined;

@@ -31,7 +31,7 @@ export function loadConfig(env: Environment, options: LoadOptions = {}): Config 
   const cwd = options.cwd === undefined ? undefined : resolve(options.cwd);
   const folders = foldersOf(env);
   const located = locate(env, { ...options, cwd });
-  const written = readWritten(located, env, folders.state);
+  const written = readWritten(located, env, folders.state, options.draft);
   const { tree, variables } = applyEnvironment(written.tree, env);
   const origin = (path: KeyPath) => originOf(path, variables, written);
   const { include, instances, environments, groups, ...general } = located

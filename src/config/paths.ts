@@ -5,6 +5,13 @@ import type { Environment } from "./environment.ts";
 
 export const homeOf = (env: Environment): string => env.HOME || env.USERPROFILE || homedir();
 
+/** A file in the user's folder of settings, if it exists. */
+export const userFile = (env: Environment, ...parts: string[]): string | undefined =>
+  [env.XDG_CONFIG_HOME || [], join(homeOf(env), ".config")]
+    .flat()
+    .map((folder) => join(folder, ...parts))
+    .find(existsSync);
+
 /** `path` from `folder`, where a leading `~` is the user's home. */
 export const resolveFrom = (folder: string, path: string, env: Environment): string =>
   /^~(?:$|[\\/])/.test(path) ? join(homeOf(env), path.slice(1)) : resolve(folder, path);

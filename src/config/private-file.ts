@@ -5,17 +5,26 @@ import { InquestError } from "../query/errors.ts";
 
 const VERSION = 1;
 
+const refusal = (path: string, why: string) => new InquestError("config", "unusable_state", `${path} ${why}.`);
+
+/** The text of a file that only its owner may open, if there is such a file. */
+export function privateText(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats && process.platform !== "win32" && stats.mode & 0o077) {
+    throw refusal(path, "is open to other users; run chmod 600 on it");
+  }
+  return stats && readFileSync(path, "utf8");
+}
+
 /** The entries of a JSON file that only its owner may open; none when there is no such file. */
 export function readPrivate<Entry extends z.ZodType>(path: string, entry: Entry): z.output<Entry>[] {
-  const refusal = (why: string) => new InquestError("config", "unusable_state", `${path} ${why}.`);
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return [];
-  if (process.platform !== "win32" && stats.mode & 0o077) throw refusal("is open to other users; run chmod 600 on it");
+  const text = privateText(path);
+  if (text === undefined) return [];
   try {
     const format = z.object({ version: z.literal(VERSION), entries: z.array(entry) });
-    return format.parse(JSON.parse(readFileSync(path, "utf8"))).entries;
+    return format.parse(JSON.parse(text)).entries;
   } catch {
-    throw refusal("is damaged, or from a newer Inquest; upgrade, or remove it");
+    throw refusal(path, "is damaged, or from a newer Inquest; upgrade, or remove it");
   }
 }
 

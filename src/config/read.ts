@@ -14,30 +14,44 @@ export interface ConfigFile {
 const MAX_DEPTH = 8;
 const MAX_BYTES = 2 ** 20;
 
-function readToml(path: string, namedBy: string): ConfigFile {
+const unfit = (path: string, namedBy: string) =>
+  mistake(`The config file ${path} must be a plain file of at most 1 MB; check ${namedBy}.`);
+
+export function readText(path: string, namedBy = "its permissions"): string {
   try {
     const stats = statSync(path);
-    if (stats.isFile() && stats.size <= MAX_BYTES) {
-      const text = new TextDecoder().decode(readFileSync(path));
-      return { path, text, tree: parse(text) };
-    }
-  } catch (error) {
-    // The parser's message goes on to quote the file, which may hold a secret.
-    if (error instanceof TomlError) throw mistake(`${path}, line ${error.line}: ${error.message.split("\n")[0]}.`);
+    if (stats.isFile() && stats.size <= MAX_BYTES) return new TextDecoder().decode(readFileSync(path));
+  } catch {
     throw mistake(`Cannot read the config file ${path}; check ${namedBy}.`);
   }
-  throw mistake(`The config file ${path} must be a plain file of at most 1 MB; check ${namedBy}.`);
+  throw unfit(path, namedBy);
+}
+
+export function parseToml(path: string, text: string): ConfigFile {
+  if (Buffer.byteLength(text) > MAX_BYTES) throw unfit(path, "what it holds");
+  try {
+    return { path, text, tree: parse(text) };
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The parser's message goes on to quote the file, which may hold a secret.
+    throw mistake(`${path}, line ${error.line}: ${error.message.split("\n")[0]}.`);
+  }
 }
 
 /** A file and all that it includes, weakest first. A file included twice counts where it first appears. */
-export function readWithIncludes(first: string, env: Environment, namedBy = "its permissions"): ConfigFile[] {
+export function readWithIncludes(
+  first: string,
+  env: Environment,
+  namedBy = "its permissions",
+  draft?: string,
+): ConfigFile[] {
   const files = new Map<string, ConfigFile>();
   function visit(path: string, by: string, chain: readonly string[]): void {
     const real = realPath(path);
     if (chain.includes(real)) throw mistake(`${by}: the files include each other: ${[...chain, real].join(" > ")}.`);
     if (chain.length > MAX_DEPTH) throw mistake(`${by}: includes are nested more than ${MAX_DEPTH} deep.`);
     if (files.has(real)) return;
-    const file = readToml(path, by);
+    const file = parseToml(path, (chain.length === 0 ? draft : undefined) ?? readText(path, by));
     for (const entry of [file.tree.include ?? []].flat()) {
       // Only TOML files, so that a file found in a repository cannot have any other one parsed.
       if (typeof entry !== "string" || !/\.toml$/i.test(entry)) {

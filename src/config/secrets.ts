@@ -1,6 +1,10 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { readPrivate, writePrivate } from "./private-file.ts";
+import type { Environment } from "./environment.ts";
+import { userFile } from "./paths.ts";
+import { privateText, readPrivate, writePrivate } from "./private-file.ts";
+import { parseToml } from "./read.ts";
+import { isTable } from "./tree.ts";
 
 /** A secret kept under the name of its variable, with the URL of the service that it is for. */
 export interface SavedSecret {
@@ -20,4 +24,27 @@ export const readSecrets = (state: string): SavedSecret[] =>
 export function saveSecret(state: string, secret: SavedSecret): void {
   const others = readSecrets(state).filter(({ name, url }) => name !== secret.name || !isSameService(url, secret.url));
   writePrivate(fileIn(state), [...others, secret]);
+}
+
+/** Removes the secrets that `isMeant` picks, and returns them without their values. */
+export function forgetSecrets(state: string, isMeant: (secret: SavedSecret) => boolean): Omit<SavedSecret, "value">[] {
+  const saved = readSecrets(state);
+  const kept = saved.filter((secret) => !isMeant(secret));
+  if (kept.length < saved.length) writePrivate(fileIn(state), kept);
+  return saved.filter(isMeant).map(({ name, url }) => ({ name, url }));
+}
+
+/** The variable that ties a secret's variable to one server: GRAYLOG_PROD_URL for GRAYLOG_PROD_TOKEN. */
+export const urlVariableOf = (name: string): string =>
+  name.replace(/(?:_(?:TOKEN|PASSWORD|API_KEY|USERNAME))?$/i, "_URL");
+
+export const graylogMcpFile = (env: Environment): string | undefined => userFile(env, "graylog-mcp", "secrets.toml");
+
+/** What `graylog-mcp login` saved under a variable's name, at the top of its file or in a table. It names no URL. */
+export function graylogMcpSecret(env: Environment, name: string): string | undefined {
+  const file = graylogMcpFile(env);
+  const tree = file ? parseToml(file, privateText(file) ?? "").tree : {};
+  return [tree, ...Object.values(tree).filter(isTable)]
+    .map((table) => table[name])
+    .find((value) => typeof value === "string");
 }

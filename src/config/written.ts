@@ -18,10 +18,10 @@ export interface Written {
 /** The tables of the user's own file that a found file does not displace: to drop them would be to weaken them. */
 const PROTECTIONS = ["redaction", "network"];
 
-export function readWritten(located: Located | undefined, env: Environment, state: string): Written {
+export function readWritten(located: Located | undefined, env: Environment, state: string, draft?: string): Written {
   if (!located) return { tree: {}, files: [], ignored: [] };
   const { path, namedBy, found } = located;
-  const read = readWithIncludes(path, env, namedBy);
+  const read = readWithIncludes(path, env, namedBy, draft);
   const confinedTo = found && !isTrusted(state, digestOf(read)) ? found.root : undefined;
   const screened = read.map((file) => screen(file, env, confinedTo));
   const files = screened.map(({ file }) => file);

@@ -19,6 +19,8 @@ interface InstanceView {
   readonly withheld?: string;
   readonly sources: readonly { signals: string[]; probe: Facets["probe"] | undefined }[];
   focus(): Promise<Focus | undefined>;
+  /** Runs `work` on this instance's default window, with evidence of its own and a deadline within the call's. */
+  visit<T>(work: (context: Context) => Promise<T>): Promise<T>;
 }
 
 /** Everything that a tool may use during one call. */

@@ -6,6 +6,7 @@ import type { Call } from "../query/source.ts";
 import { hullOf, resolveWindow } from "../query/window.ts";
 import type { Context } from "./context.ts";
 import { judgeCoverage } from "./coverage.ts";
+import { withDeadline } from "./deadline.ts";
 import type { Tool } from "./define.ts";
 import { EvidenceLog } from "./evidence.ts";
 import { focusOf } from "./focus.ts";
@@ -25,6 +26,9 @@ export interface Opening {
   readonly fit: Context["fit"];
   readonly invoke?: (name: string, args: object, options: Call & { capped?: boolean }) => Promise<Result>;
 }
+
+/** Of the call's deadline, so that the caller outlasts a visit that hangs. */
+const VISIT_SHARE = 0.75;
 
 /** The window of all the data, where the instance's first source has an end. */
 async function extentOf({ instance, tool, call, evidence }: Opening): Promise<Window | null> {
@@ -66,6 +70,12 @@ export async function openContext(opening: Opening): Promise<Context> {
         probe: source.facets.probe,
       })),
       focus: () => focusOf(other, {}, { ...scope, evidence: new EvidenceLog() }),
+      visit(work) {
+        const there = { ...opening, instance: other, tool: { needs: [] }, args: {}, evidence: new EvidenceLog() };
+        return withDeadline(runtime.config.limits.deadline_seconds * VISIT_SHARE, call, async (inner) =>
+          work(await openContext({ ...there, call: inner })),
+        );
+      },
     })),
     caller: runtime.caller,
     async tools() {

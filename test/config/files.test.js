@@ -37,7 +37,10 @@ test("every table of graylog-mcp is accepted", () => {
     focus = { service = "api", streams = ["MDM"], field = "application" }
     scan = { disable = ["auth_failures"] }
     http = { host = "127.0.0.1", port = 8000, path = "/mcp", auth_token_env = "GRAYLOG_MCP_HTTP_TOKEN" }`;
-  const config = machine({ "repo/.graylog-mcp.toml": toml }).load({ GRAYLOG_PW: "pw" });
+  const config = machine({ "repo/.graylog-mcp.toml": toml }).load({
+    GRAYLOG_PW: "pw",
+    GRAYLOG_PW_URL: "https://g.test",
+  });
   expect(config.warnings).toEqual([]);
   const prod = selectInstance(config);
   expect(prod.sources.logs.connection().credentials).toEqual({ kind: "basic", username: "ann", password: "pw" });

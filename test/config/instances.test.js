@@ -214,9 +214,12 @@ test("whatever a found file holds, it loads with TLS checks on or is refused wit
   let loaded = 0;
   const check = (tree) => {
     try {
-      const { instances } = machine({ "repo/inquest.toml": stringify(tree) }).load({ GRAYLOG_TOKEN: "t" });
+      const { instances } = machine({ "repo/inquest.toml": stringify(tree) }).load({
+        GRAYLOG_TOKEN: "t",
+        GRAYLOG_URL: "https://a.test",
+      });
       for (const { sources } of instances) if (sources.logs) expect(sources.logs.connection().verify_tls).toBe(true);
-      loaded += instances.length;
+      loaded += instances.filter(({ fromVariables }) => !fromVariables).length;
     } catch (error) {
       if (!(error instanceof InquestError)) throw error;
     }

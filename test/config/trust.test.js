@@ -9,7 +9,8 @@ import { inquest } from "../support/doors.js";
 import { machine } from "./support.js";
 
 const A = '[instances.a]\nurl = "https://a.test"\n';
-const found = (toml, files, env) => machine({ "repo/inquest.toml": toml, ...files }, { GRAYLOG_TOKEN: "t", ...env });
+const found = (toml, files, env) =>
+  machine({ "repo/inquest.toml": toml, ...files }, { GRAYLOG_TOKEN: "t", GRAYLOG_URL: "https://a.test", ...env });
 const connection = (config) => selectInstance(config, "a").sources.logs.connection();
 const trust = ({ env, cwd }) => reviewTrust(env, cwd).accept();
 const posix = test.skipIf(process.platform === "win32");
@@ -82,7 +83,7 @@ test("a found file does not displace the protections of the user's own", () => {
   const { load } = found('redaction = { packs = ["eu"], entropy = false }', {
     "home/.config/inquest/config.toml": own,
   });
-  expect(load()).toMatchObject({
+  expect(load({ GRAYLOG_URL: "" })).toMatchObject({
     redaction: { packs: ["eu", "us"], entropy: true },
     network: { local_only: true },
     instances: [],
@@ -93,6 +94,20 @@ test("a variable that belongs with one URL is not sent to another", () => {
   const { load } = found(`${A}token_env = "GRAYLOG_TOKEN"`);
   expect(() => connection(load({ GRAYLOG_URL: "https://b.test" }))).toThrow(/GRAYLOG_URL names another server/);
   expect(connection(load({ GRAYLOG_URL: "https://A.test/api/" })).credentials.token).toBe("t");
+});
+
+test.each([
+  ["the usual variable", "", { GRAYLOG_TOKEN: "t" }, {}],
+  ["a named variable", 'token_env = "GRAYLOG_PROD_TOKEN"', { GRAYLOG_PROD_TOKEN: "t" }, {}],
+  ["a password", 'username = "u"\npassword_env = "OPENSEARCH_PASSWORD"', { OPENSEARCH_PASSWORD: "t" }, {}],
+  ["what graylog-mcp saved", "", {}, { "home/.config/graylog-mcp/secrets.toml": 'GRAYLOG_TOKEN = "t"' }],
+  ["the same in a table", "", {}, { "home/.config/graylog-mcp/secrets.toml": '[secrets]\nGRAYLOG_TOKEN = "t"' }],
+])("%s does not go to a URL that only an untrusted file names", (_name, keys, env, files) => {
+  const here = machine({ "repo/inquest.toml": A + keys, ...files }, env);
+  for (const name of Object.keys(files)) chmodSync(join(here.root, name), 0o600);
+  expect(() => connection(here.load())).toThrow(/not sent to https:..a.test, since only a config .*inquest trust/);
+  trust(here);
+  expect(Object.values(connection(here.load()).credentials)).toContain("t");
 });
 
 test("a saved secret goes only to its URL, until the file is trusted; the environment wins", () => {
