@@ -21,6 +21,8 @@ export type { InspectResult } from "./features/inspect/index.ts";
 export type { SearchResult } from "./features/logs/index.ts";
 export type * from "./features/root-cause/index.ts";
 export type * from "./features/scan/index.ts";
+export { createClock } from "./query/clock.ts";
+export { readDuration } from "./query/duration.ts";
 export type { Envelope, Evidence, Status } from "./query/envelope.ts";
 export { InquestError, invalid, messageOf } from "./query/errors.ts";
 export type { Progress } from "./query/source.ts";

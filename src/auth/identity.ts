@@ -17,3 +17,6 @@ export const digestOf = (secret: string): Buffer => createHash("sha256").update(
 /** Takes as long wherever the two differ, and whatever their lengths. */
 export const isSameSecret = (given: string, secret: string): boolean =>
   timingSafeEqual(digestOf(given), digestOf(secret));
+
+/** Who a token stands for, or why it stands for nobody. */
+export type Verdict = Identity | { readonly refused: string };

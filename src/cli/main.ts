@@ -11,6 +11,7 @@ import { EXIT } from "./options.ts";
 import { addScan } from "./scan.ts";
 import { addSearch } from "./search.ts";
 import { addServe } from "./serve.ts";
+import { addToken } from "./token.ts";
 import { addTrust } from "./trust.ts";
 import { addWhy } from "./why.ts";
 
@@ -38,6 +39,7 @@ for (const add of [
   addExport,
   addInspect,
   addServe,
+  addToken,
   addCache,
   addTrust,
   addInstall,

@@ -1,35 +1,48 @@
 import { appendFileSync } from "node:fs";
 import { type App, InquestError, messageOf } from "../app.ts";
-import { mapText } from "../output/values.ts";
+import type { Mask } from "../output/mask/index.ts";
+import { clip, isRecord } from "../output/values.ts";
 
 export type Level = App["config"]["http"]["log_level"];
 
-/** JSON Lines on stderr. Every text in them is masked. */
+/** JSON Lines on stderr. All is masked but `caller` and `address`, which the server has established itself. */
 export interface Log {
   write(level: Level, event: string, fields?: object): void;
   /** Written at any level and unmasked: only for what the operator chose, such as the address. */
   announce(event: string, fields: object): void;
-  audit(fields: object): void;
+  /** `mask` is that of the config which answered the call. */
+  audit(fields: object, mask: Mask): void;
 }
 
 const RANKS: Record<Level, number> = { debug: 0, info: 1, warning: 2, error: 3 };
-const LONGEST_TEXT = 2000;
+const MOST = { chars: 2000, items: 50, depth: 5 };
+
+function masked(name: string, value: unknown, mask: Mask, depth = 0): unknown {
+  if (value === undefined || value === null || typeof value === "boolean") return value;
+  if (typeof value !== "object" || mask.isSensitive(name)) {
+    const shown = mask.field(name, typeof value === "number" || typeof value === "string" ? value : "…");
+    return typeof shown === "string" ? clip(shown, MOST.chars) : shown;
+  }
+  if (depth === MOST.depth) return "…";
+  const entries = Object.entries(value).slice(0, MOST.items);
+  if (!isRecord(value)) return entries.map(([, item]) => masked(name, item, mask, depth + 1));
+  return Object.fromEntries(
+    entries.map(([key, item]) => [clip(mask.text(key), MOST.chars), masked(key, item, mask, depth + 1)]),
+  );
+}
 
 const jsonLine = (level: Level, event: string, fields: object) =>
   `${JSON.stringify({ timestamp: new Date().toISOString(), level, event, ...fields })}\n`;
 
-export function createLog({ config, mask }: App, least: Level): Log {
-  const file = config.http.audit_file;
-  const line = (level: Level, event: string, fields: object) =>
-    jsonLine(
-      level,
-      event,
-      mapText(fields, (text) => mask.text(text).slice(0, LONGEST_TEXT)),
-    );
+const maskedLine = (level: Level, event: string, { caller, address, ...rest }: Record<string, unknown>, mask: Mask) =>
+  jsonLine(level, event, { caller, address, ...(masked("", rest, mask) as object) });
+
+export function createLog(app: App, least: Level): Log {
+  const file = app.config.http.audit_file;
   // Opened for each record, so that the file can be rotated.
   const append = (path: string, text: string) => appendFileSync(path, text, { mode: 0o600 });
-  const write: Log["write"] = (level, event, fields = {}) => {
-    if (RANKS[level] >= RANKS[least]) process.stderr.write(line(level, event, fields));
+  const write: Log["write"] = (level, event, fields) => {
+    if (RANKS[level] >= RANKS[least]) process.stderr.write(maskedLine(level, event, { ...fields }, app.mask));
   };
   try {
     if (file) append(file, "");
@@ -39,8 +52,8 @@ export function createLog({ config, mask }: App, least: Level): Log {
   return {
     write,
     announce: (event, fields) => void process.stderr.write(jsonLine("info", event, fields)),
-    audit(fields) {
-      const record = line("info", "call", fields);
+    audit(fields, mask) {
+      const record = maskedLine("info", "call", { ...fields }, mask);
       try {
         if (file) return append(file, record);
       } catch (error) {

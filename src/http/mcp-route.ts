@@ -2,7 +2,7 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { App } from "../app.ts";
 import { createServer } from "../mcp/server.ts";
-import { instructionsOf } from "../tools/instructions.ts";
+import { createCallers, type Served } from "./callers.ts";
 import type { Log } from "./log.ts";
 import type { Exchange, Reply, Route } from "./route.ts";
 
@@ -14,7 +14,7 @@ const malformed = (code: number, message: string): Reply => ({
   body: { jsonrpc: "2.0", id: null, error: { code, message } },
 });
 
-function parsed(body: Buffer): { method?: unknown } | null | undefined {
+function parsed(body: Buffer): { method?: unknown; params?: { uri?: unknown } } | null | undefined {
   try {
     return JSON.parse(body.toString());
   } catch {
@@ -26,11 +26,12 @@ function parsed(body: Buffer): { method?: unknown } | null | undefined {
 export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
   const handler = createMcpHandler(
     ({ authInfo }) => {
-      const app = authInfo?.extra?.app as App;
-      return createServer(app, instructionsOf(app.config, app.catalogue));
+      const { app, instructions } = (authInfo?.extra ?? {}) as Partial<Served> as Served;
+      return createServer(app, instructions);
     },
     { onerror: ({ message }) => log.write("debug", "protocol_error", { message }) },
   );
+  const callers = createCallers();
   const serve = toNodeHandler(handler);
   return {
     path,
@@ -42,12 +43,17 @@ export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
       if (message === undefined) return malformed(ProtocolErrorCode.ParseError, "The body is not valid JSON.");
       // A batch would run many calls in one of the limited places.
       if (Array.isArray(message)) return malformed(ProtocolErrorCode.InvalidRequest, "Send one message per request.");
-      const app = await resolve(exchange);
+      const served = callers.servedBy(await resolve(exchange), exchange);
       if (message?.method === "subscriptions/listen") exchange.release();
-      const auth = { token: "", clientId: identity.id, scopes: [], extra: { app } };
+      if (message?.method === "resources/read")
+        log.audit({ caller: identity.id, address: exchange.address, resource: message.params?.uri }, served.app.mask);
+      const auth = { token: "", clientId: identity.id, scopes: [], extra: { ...served } };
       await serve(Object.assign(request, { auth }), response, message);
       return undefined;
     },
-    close: handler.close,
+    async close() {
+      await handler.close();
+      callers.close();
+    },
   };
 }

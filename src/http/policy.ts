@@ -1,8 +1,7 @@
 import { type App, InquestError } from "../app.ts";
 import { isLoopbackHost, rangesOf } from "../auth/ranges.ts";
+import type { Environment } from "../auth/verifier.ts";
 import type { Level } from "./log.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** What the command line says, which wins over the config. */
 export interface Flags {
@@ -67,6 +66,7 @@ export function policyOf(http: App["config"]["http"], flags: Flags, env: Environ
     port: flags.port ?? Number(boundPort ?? (http.port === USUAL.port ? defaults.port : http.port)),
     path,
     isLoopback,
+    allowNoAuth: flags.allowNoAuth ?? false,
     publicUrl,
     hosts: hosts.map(hostEntry),
     origins: http.allowed_origins.map(originEntry),

@@ -3,12 +3,13 @@ import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type App, messageOf, VERSION } from "../app.ts";
+import type { Environment } from "../auth/verifier.ts";
 import { createDispatcher } from "./dispatch.ts";
 import { createLog, type Log } from "./log.ts";
 import { mcpRoute, type ResolveApp } from "./mcp-route.ts";
-import { type Environment, type Flags, misconfigured, policyOf } from "./policy.ts";
+import { type Flags, misconfigured, policyOf } from "./policy.ts";
 import type { Route } from "./route.ts";
-import { createAdmit } from "./sign-in.ts";
+import { createSignIn } from "./sign-in.ts";
 
 export interface HttpOptions extends Flags {
   /** Gives the `http` settings, the tokens and the log's mask. The caller closes it. */
@@ -41,9 +42,10 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
   const { http } = app.config;
   const policy = policyOf(http, options, env);
   const log = createLog(app, options.logLevel ?? http.log_level);
-  if (!policy.isLoopback && !env.INQUEST_HTTP_TOKEN && !options.allowNoAuth) throw misconfigured("Set a token.");
-  const routes = [...HEALTH, ...(resolve ? [mcpRoute(policy.path, resolve, log)] : []), ...(options.routes ?? [])];
-  const { dispatch, drained } = createDispatcher(routes, policy, createAdmit(env), log);
+  const signIn = await createSignIn({ config: app.config, env, policy, log, resource: () => policy.publicUrl ?? url });
+  const mcp = resolve ? [mcpRoute(policy.path, resolve, log)] : [];
+  const routes = [...HEALTH, ...signIn.routes, ...mcp, ...(options.routes ?? [])];
+  const { dispatch, drained } = createDispatcher(routes, policy, signIn.admit, log);
   // Idle connections outlast a load balancer's usual minute, so that it never reuses one as it closes.
   const server = createServer({ requestTimeout: 60_000, headersTimeout: 20_000, keepAliveTimeout: 75_000 }, dispatch);
   try {
@@ -52,7 +54,7 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
     throw misconfigured(`Cannot listen (${messageOf(error)}); choose another --host or --port.`);
   }
   const { address, port } = server.address() as AddressInfo;
-  const url = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${port}${policy.path}`);
+  const url: URL = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${port}${policy.path}`);
   log.announce("listening", { url: url.href, version: VERSION, pid: process.pid });
   return {
     url,

@@ -1,3 +1,5 @@
+import { AUTH_TABLES } from "./tables/auth.ts";
+
 /**
  * Item n brings a database from format version n to n + 1, in one transaction.
  * An item that has been released never changes: a later change is a new item.
@@ -5,5 +7,6 @@
 export const MIGRATIONS: readonly (readonly string[])[] = [
   [
     // Version 1: each area's CREATE statements.
+    AUTH_TABLES,
   ],
 ];

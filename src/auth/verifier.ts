@@ -1,0 +1,45 @@
+import { InquestError } from "../app.ts";
+import type { Config } from "../config/schema.ts";
+import { TOKEN_VARIABLES } from "../config/sections/http.ts";
+import { isSameSecret, type Verdict } from "./identity.ts";
+import { findToken, hasTokens, TOKEN_PREFIX } from "./tokens.ts";
+
+export interface Verifier {
+  /** Whether a static token or an identity provider is set up. */
+  readonly isConfigured: boolean;
+  hasTokens(): Promise<boolean>;
+  verify(token: string): Promise<Verdict>;
+}
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+function staticTokenOf({ http: { auth_token_env: named } }: Config, env: Environment): string | undefined {
+  const token = (named ? [named] : TOKEN_VARIABLES).map((name) => env[name]?.trim()).find(Boolean);
+  if (named && !token)
+    throw new InquestError("config", "invalid_config", `${named}, which http.auth_token_env names, is not set.`);
+  return token;
+}
+
+/** Knows the static token, service-account tokens and the identity provider's JWTs. */
+export async function createVerifier(config: Config, env: Environment, resource: () => URL): Promise<Verifier> {
+  const secret = staticTokenOf(config, env);
+  const { issuer } = config.http.oauth;
+  const checkJwt = issuer && (await import("./oauth.ts")).jwtChecker(issuer, config, resource);
+  let hadTokens = false;
+  return {
+    isConfigured: Boolean(secret || issuer),
+    // Remembered, so that losing the state file does not open a running server.
+    hasTokens: async () => (hadTokens ||= await hasTokens(config)),
+    async verify(token) {
+      if (secret && isSameSecret(token, secret)) return { id: "static", may: ["read", "ingest"] };
+      if (checkJwt && !token.startsWith(TOKEN_PREFIX)) return checkJwt(token);
+      // Read on every request, so that a revocation holds at once.
+      const found = token.startsWith(TOKEN_PREFIX) && (await findToken(config, token));
+      if (!found) return { refused: "The token is not known to this server." };
+      const { id, name, state, may, role, tier, instances } = found;
+      return state === "active"
+        ? { id: `token:${name}#${id}`, may, role, tier, instances }
+        : { refused: `The token is ${state}.` };
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import type { Grant } from "../auth/grant.ts";
+import { usingApp } from "./options.ts";
+
+const loadTokens = () => import("../auth/tokens.ts");
+
+async function create(name: string, grant: Grant): Promise<void> {
+  const [{ createToken, hasTokens }, { expiryOf, rightsOf }] = await Promise.all([
+    loadTokens(),
+    import("../auth/grant.ts"),
+  ]);
+  await usingApp({}, [], async ({ config }) => {
+    const isFirst = !(await hasTokens(config));
+    console.log(await createToken(config, name, rightsOf(grant), expiryOf(grant, config)));
+    console.error("Keep this token now: only its hash is stored.");
+    if (isFirst) console.error("From now on, HTTP servers that share this state folder refuse callers with no token.");
+  });
+}
+
+const list = ({ json }: { json?: boolean }) =>
+  usingApp({}, [], async ({ config }) => {
+    const { tokensJson, tokensView } = await import("./views/tokens.ts");
+    const tokens = tokensJson(await (await loadTokens()).listTokens(config), config.timezone);
+    console.log(json ? JSON.stringify(tokens) : tokensView(tokens).join("\n"));
+  });
+
+const revoke = (name: string) =>
+  usingApp({}, [], async ({ config }) => {
+    await (await loadTokens()).revokeToken(config, name);
+    console.log(`Revoked "${name}". Running servers refuse it from now on.`);
+  });
+
+export function addToken(program: Command): void {
+  const collect = (name: string, earlier: string[] = []) => [...earlier, name];
+  const token = program.command("token").description("manage service-account tokens for the HTTP server");
+  token
+    .command("create <name>")
+    .description("make a token and print it, once")
+    .option("--role <role>", "only this lane of the server's tools")
+    .option("--tier <tier>", "small keeps free-form queries back")
+    .option("--instance <name>", "only this instance or group; may be repeated", collect)
+    .option("--expires <when>", "a span such as 90d, or a date (default: never)")
+    .option("--ingest", "for sending OTLP; such a token cannot read")
+    .action(create);
+  token.command("list").description("show the tokens, without their secrets").option("--json", "as JSON").action(list);
+  token.command("revoke <name>").description("end a token, also in running servers").action(revoke);
+}

@@ -1,0 +1,58 @@
+import { LRUCache } from "lru-cache";
+import type { App } from "../app.ts";
+import { instructionsOf } from "../tools/instructions.ts";
+import type { Exchange } from "./route.ts";
+
+const MOST_CALLERS = 1000;
+const IDLE_MS = 3_600_000;
+
+/** What answers one request. */
+export interface Served {
+  readonly app: App;
+  readonly instructions: string;
+}
+
+/** Each call leaves an audit record, and ends if its caller hangs up, as the older protocol era cannot tell it to. */
+function audited(view: App, { identity, address, abort, log }: Exchange): App {
+  return {
+    ...view,
+    async call<Data>(...[tool, args, options]: Parameters<App["call"]>) {
+      const started = performance.now();
+      const stop = options?.abort ? AbortSignal.any([options.abort, abort]) : abort;
+      const result = await view.call<Data>(tool, args, { ...options, abort: stop });
+      const { ok, error, evidence } = result.envelope;
+      const outcome = { ok, error: error?.code, instance: evidence.instance, status: evidence.status };
+      const ms = Math.round(performance.now() - started);
+      log.audit({ caller: identity.id, address, tool, arguments: args, ...outcome, ms }, view.mask);
+      return result;
+    },
+  };
+}
+
+/** Keeps each caller's own view of each app, and with it their running queries and cached results. */
+export function createCallers() {
+  const numbers = new WeakMap<App, number>();
+  let apps = 0;
+  const views = new LRUCache<string, Served>({
+    max: MOST_CALLERS,
+    ttl: IDLE_MS,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    dispose: ({ app }) => void app.close(),
+  });
+  return {
+    servedBy(app: App, exchange: Exchange): Served {
+      const { id, role, tier, instances } = exchange.identity;
+      if (!numbers.has(app)) numbers.set(app, apps++);
+      const key = `${numbers.get(app)} ${id}`;
+      let kept = views.get(key);
+      if (!kept) {
+        const view = app.as({ name: id, role, tier, instances });
+        kept = { app: view, instructions: instructionsOf(view.config, view.catalogue) };
+        views.set(key, kept);
+      }
+      return { ...kept, app: audited(kept.app, exchange) };
+    },
+    close: () => views.clear(),
+  };
+}
