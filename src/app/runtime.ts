@@ -54,6 +54,7 @@ export function runtimeFor(given: Caller, wiring: Wiring): Runtime {
     caller,
     catalogue: createCatalogue(CATALOGUE, shown, {
       ceiling: general,
+      onlyNarrows: caller.onlyNarrows,
       providers: TOOL_PROVIDERS.map(({ prefix, tools }) => ({ prefix, tools: () => tools(runtime) })),
     }),
     memory: createMemory(),

@@ -18,8 +18,10 @@ export interface WindowOptions {
   readonly until?: string;
 }
 
+/** For an option that may be repeated. */
+export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
 export function withDataOptions(command: Command): Command {
-  const collect = (path: string, earlier: string[] = []) => [...earlier, path];
   return command
     .option("--data <path>", "a file, folder or glob to read, or - for standard input; may be repeated", collect)
     .option("--demo", "read synthetic data from a simulated shop")

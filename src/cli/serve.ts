@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type App, invalid } from "../app.ts";
 import type { Flags } from "../http/policy.ts";
 import type { Route } from "../http/route.ts";
-import { type DataOptions, usingApp, withDataOptions } from "./options.ts";
+import { collect, type DataOptions, usingApp, withDataOptions } from "./options.ts";
 
 interface ServeOptions extends DataOptions, Flags {
   readonly http?: boolean;
@@ -34,7 +34,6 @@ async function serveStdio(app: App): Promise<void> {
 }
 
 export function addServe(program: Command): void {
-  const collect = (name: string, earlier: string[] = []) => [...earlier, name];
   withDataOptions(program.command("serve"))
     .description("serve the tools over MCP, on standard input and output or on HTTP")
     .option("--http", "serve Streamable HTTP")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Grant } from "../auth/grant.ts";
-import { usingApp } from "./options.ts";
+import { collect, usingApp } from "./options.ts";
 
 const loadTokens = () => import("../auth/tokens.ts");
 
@@ -31,7 +31,6 @@ const revoke = (name: string) =>
   });
 
 export function addToken(program: Command): void {
-  const collect = (name: string, earlier: string[] = []) => [...earlier, name];
   const token = program.command("token").description("manage service-account tokens for the HTTP server");
   token
     .command("create <name>")

@@ -47,7 +47,7 @@ export function createCallers() {
       const key = `${numbers.get(app)} ${id}`;
       let kept = views.get(key);
       if (!kept) {
-        const view = app.as({ name: id, role, tier, instances });
+        const view = app.as({ name: id, role, tier, instances, onlyNarrows: true });
         kept = { app: view, instructions: instructionsOf(view.config, view.catalogue) };
         views.set(key, kept);
       }

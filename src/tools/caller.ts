@@ -6,6 +6,8 @@ export interface Caller extends Partial<Pick<Config, "role" | "tier">> {
   readonly name: string;
   /** The only instances that exist for this caller; all of them when absent. */
   readonly instances?: readonly string[];
+  /** Its role and tier only take away from what the server offers, even where the server leaves them unset. */
+  readonly onlyNarrows?: boolean;
   /** The owner of this machine's account, typing a command. Never a client. */
   readonly atTerminal?: boolean;
 }

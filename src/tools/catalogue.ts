@@ -45,17 +45,25 @@ function censorOf(hidden: readonly string[], tier: Catalogue["tier"]): Catalogue
 interface Options {
   /** A role or tier that the operator set for the whole server, which no caller's own may widen. */
   readonly ceiling?: Rights;
+  /** Nor may a caller widen what the ceiling gives by default. */
+  readonly onlyNarrows?: boolean;
   readonly providers?: readonly { prefix: string; tools(): Promise<readonly CatalogueEntry[]> }[];
 }
+
+const tierOf = ({ role, tier }: Rights) => tier ?? (role === "all" ? "deep" : "small");
+
+const fitsTier = ({ deep, effects }: Declaration, rights: Rights) =>
+  tierOf(rights) === "deep" || !(deep || (effects?.writes && !rights.role));
 
 export function createCatalogue(
   fixed: readonly CatalogueEntry[],
   { role, tier: chosen }: Rights,
-  { ceiling = {}, providers = [] }: Options = {},
+  { ceiling = {}, onlyNarrows = false, providers = [] }: Options = {},
 ): Catalogue {
-  const tier = ceiling.tier === "small" ? "small" : (chosen ?? (role === "all" ? "deep" : "small"));
-  const isInRole = (tool: Declaration) => isInLane(tool, role) && (!ceiling.role || isInLane(tool, ceiling.role));
-  const isInTier = ({ deep, effects }: Declaration) => tier === "deep" || !(deep || (effects?.writes && !role));
+  const tier = (onlyNarrows ? tierOf(ceiling) : ceiling.tier) === "small" ? "small" : tierOf({ role, tier: chosen });
+  const isInRole = (tool: Declaration) =>
+    isInLane(tool, role) && (!(ceiling.role || onlyNarrows) || isInLane(tool, ceiling.role));
+  const isInTier = (tool: Declaration) => fitsTier(tool, { role, tier }) && (!onlyNarrows || fitsTier(tool, ceiling));
   const isAllowed = (tool: Declaration) => isInRole(tool) && isInTier(tool);
   const own = fixed.filter(isAllowed);
   const provided = new Map<string, readonly CatalogueEntry[]>();

@@ -6,7 +6,7 @@ import { findKeyLines, privateKeyRules } from "./private-keys.ts";
 
 /** The providers' public prefixes. A `0` stands for any digit. */
 const PREFIXES =
-  `ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- gldt- glrt- glcbt- glft- gloas- glsoat- glagent- glimt-
+  `inq_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- gldt- glrt- glcbt- glft- gloas- glsoat- glagent- glimt-
   GR0000000 ATATT ATCTT ATBB xoxa- xoxb- xoxc- xoxd- xoxe- xoxe.xoxb- xoxe.xoxp- xoxo- xoxp- xoxr- xoxs- xapp- xkeysib-
   xsmtpsib- SG. NRAK- NRAA- NRII- NRIQ- NRJS- rk_live_ rk_test_ rk_prod_ whsec_ sq0atp- sq0csp- shpat_ shpca_ shppa_
   shpss_ EAA sk- sk_ sk.eyJ gsk_ xai- pplx- r0_ hf_ nvapi- lsv0_ pcsk_ tvly- phx_ napi_ hcaik_ hcamk_ ddapp_ AIza ya00.
