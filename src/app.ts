@@ -1,4 +1,4 @@
-import { adHocInstance, configuredInstance, type DataChoice } from "./app/instances.ts";
+import { adHocInstance, configuredInstance, type DataChoice, receivedInstance } from "./app/instances.ts";
 import { runtimeFor, type Wiring } from "./app/runtime.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
@@ -6,10 +6,11 @@ import { PROMPTS, RESOURCES } from "./features/index.ts";
 import { exportRecords } from "./features/patterns/index.ts";
 import { createMask, type Mask } from "./output/mask/index.ts";
 import type { Result } from "./output/present.ts";
+import type { Facets } from "./query/facets.ts";
 import type { Caller } from "./tools/caller.ts";
 import type { Catalogue } from "./tools/catalogue.ts";
 import type { Prompt, Resource, Tool } from "./tools/define.ts";
-import { backendsOf } from "./tools/instance.ts";
+import { backendsOf, facetOf } from "./tools/instance.ts";
 import { listTools } from "./tools/listing.ts";
 import { type RunOptions, runTool } from "./tools/run.ts";
 import { type StreamOptions, streamRecords } from "./tools/stream.ts";
@@ -25,6 +26,8 @@ export { createClock } from "./query/clock.ts";
 export { readDuration } from "./query/duration.ts";
 export type { Envelope, Evidence, Status } from "./query/envelope.ts";
 export { InquestError, invalid, messageOf } from "./query/errors.ts";
+export type { Receipt, Receiver } from "./query/facets.ts";
+export type { Signal } from "./query/records.ts";
 export type { Progress } from "./query/source.ts";
 export { clearCache } from "./sources/files/index.ts";
 export type { Caller } from "./tools/caller.ts";
@@ -60,6 +63,8 @@ export interface App {
   ): Promise<Result<Data>>;
   /** Every log record, masked and in time order, in batches. */
   exportLogs(options: StreamOptions): AsyncIterable<object[]>;
+  /** The store of received telemetry, if there is one and the caller may use its instance. */
+  readonly sink: Facets["sink"] | undefined;
   /** Another caller's view, on the same sources. It has its own memory, which closing it frees. */
   as(caller: Caller): App;
   close(): Promise<void>;
@@ -85,6 +90,7 @@ function viewFor(caller: Caller, wiring: Wiring): App {
     call,
     run: call,
     exportLogs: (options) => streamRecords(exportRecords, runtime, options),
+    sink: runtime.instances.map((instance) => facetOf(instance, "sink")).find(Boolean),
     as: (other) => viewFor(other, wiring),
     close: async () => memory.close(),
   };
@@ -97,12 +103,15 @@ export function openApp(options: AppOptions): App {
   const configured = new Map(config.instances.map((instance) => [instance, configuredInstance(instance, mask)]));
   const fromVariables = [...configured].find(([instance]) => instance.fromVariables)?.[1];
   const adHoc = adHocInstance(options, config, mask, fromVariables);
-  const view = viewFor({ name: "local", atTerminal: options.anyTool }, { config, mask, adHoc, configured });
+  const received = receivedInstance(options, config, mask);
+  const view = viewFor({ name: "local", atTerminal: options.anyTool }, { config, mask, adHoc, received, configured });
   return {
     ...view,
     async close() {
       await view.close();
-      const backends = new Set([...(adHoc ? [adHoc] : []), ...configured.values()].flatMap(backendsOf));
+      const backends = new Set(
+        [adHoc, received, ...configured.values()].flatMap((each) => (each ? backendsOf(each) : [])),
+      );
       await Promise.all([...backends].map((source) => source.close?.()));
     },
   };

@@ -1,9 +1,10 @@
 import type { SourceBinding } from "../config/binding.ts";
 import type { InstanceConfig } from "../config/instances.ts";
 import type { Config } from "../config/schema.ts";
+import { isSameName } from "../config/select.ts";
 import type { Mask } from "../output/mask/index.ts";
 import { invalid } from "../query/errors.ts";
-import { createFilesSource } from "../sources/files/index.ts";
+import { createFilesSource, createReceivedSource, hasReceived } from "../sources/files/index.ts";
 import { createFixturesSource, fixtureAt } from "../sources/fixtures/index.ts";
 import { SOURCE_KINDS } from "../sources/index.ts";
 import { createInventorySource } from "../sources/inventory/index.ts";
@@ -13,6 +14,8 @@ export interface DataChoice {
   /** Files, folders, globs, or `-` for standard input. */
   readonly paths: readonly string[];
   readonly demo: boolean;
+  /** This process takes OTLP, so there is an instance for it before anything has arrived. */
+  readonly otlp?: boolean;
 }
 
 const LIVE_METRICS = "Metrics come from PROMETHEUS_URL, not from the files.";
@@ -43,6 +46,19 @@ export function adHocInstance(
   const { extras, sources: { metrics } = {} } = fromVariables ?? {};
   if (!metrics || metrics.capabilities.signals.includes("logs")) return { ...instance, name: "files", extras };
   return { ...instance, name: "files", sources: { ...instance.sources, metrics }, extras, notes: [LIVE_METRICS] };
+}
+
+/** The instance of what `serve --otlp` receives, or has ever received in this home. */
+export function receivedInstance({ otlp }: DataChoice, config: Config, { isSensitive }: Mask): Instance | undefined {
+  if (!otlp && !hasReceived(config)) return undefined;
+  const { instance: name } = config.otlp;
+  if (config.instances.some((other) => isSameName(other.name, name))) {
+    if (!otlp) return undefined;
+    throw invalid("invalid_argument", `An instance is already called "${name}"; set otlp.instance to another name.`);
+  }
+  const source = createReceivedSource({ config, isSensitive });
+  const sources = { logs: source, spans: source, metrics: source };
+  return { name, description: "Telemetry received over OTLP", config, sources, adHoc: true };
 }
 
 export function configuredInstance(

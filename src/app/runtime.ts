@@ -1,6 +1,6 @@
 import type { InstanceConfig } from "../config/instances.ts";
 import type { Config } from "../config/schema.ts";
-import { instancesNamed, selectInstance } from "../config/select.ts";
+import { instancesNamed, isSameName, selectInstance } from "../config/select.ts";
 import { TOOL_PROVIDERS, TOOLS } from "../features/index.ts";
 import type { Mask } from "../output/mask/index.ts";
 import { InquestError, invalid } from "../query/errors.ts";
@@ -21,6 +21,8 @@ export interface Wiring {
   readonly config: Config;
   readonly mask: Mask;
   readonly adHoc: Instance | undefined;
+  /** The default only where there is no other instance, or where the config says so. */
+  readonly received: Instance | undefined;
   readonly configured: ReadonlyMap<InstanceConfig, Instance>;
 }
 
@@ -29,7 +31,7 @@ const NOTHING_TO_READ =
 
 /** For a caller that is bound to some instances, the others and their names do not exist. */
 function narrowed(wiring: Wiring, names: readonly string[]): Wiring {
-  const { config, adHoc, configured } = wiring;
+  const { config, adHoc, received, configured } = wiring;
   const allowed = new Set(names.flatMap((name) => instancesNamed(config.instances, name)));
   const visible = { instances: config.instances.filter((each) => allowed.has(each)), groups: [], scope: undefined };
   const narrow = (instance: Instance): Instance => ({ ...instance, config: { ...instance.config, ...visible } });
@@ -37,17 +39,25 @@ function narrowed(wiring: Wiring, names: readonly string[]): Wiring {
     ...wiring,
     config: { ...config, ...visible },
     adHoc: adHoc && names.includes(adHoc.name) ? narrow(adHoc) : undefined,
+    received: received && names.some((name) => isSameName(name, received.name)) ? narrow(received) : undefined,
     configured: new Map([...configured].flatMap(([key, value]) => (allowed.has(key) ? [[key, narrow(value)]] : []))),
   };
 }
 
 /** One caller's tools, instances, memory and cached results. */
 export function runtimeFor(given: Caller, wiring: Wiring): Runtime {
-  const { config: general, mask, adHoc, configured } = given.instances ? narrowed(wiring, given.instances) : wiring;
+  const {
+    config: general,
+    mask,
+    adHoc,
+    received,
+    configured,
+  } = given.instances ? narrowed(wiring, given.instances) : wiring;
   const rights = { role: given.role ?? general.role, tier: given.tier ?? general.tier };
   const config = given.role || given.tier ? { ...general, ...rights } : general;
   const caller = { ...given, ...rights };
   const shown = caller.atTerminal && !rights.role && !rights.tier ? ({ role: "all" } as const) : rights;
+  const isDefault = ({ name }: Instance) => configured.size === 0 || isSameName(config.default_instance, name);
   const runtime: Runtime = {
     config,
     mask,
@@ -59,13 +69,20 @@ export function runtimeFor(given: Caller, wiring: Wiring): Runtime {
     }),
     memory: createMemory(),
     manners: createManners(config.fleet),
-    instances: [...(adHoc ? [adHoc] : []), ...configured.values()],
+    instances: [...(adHoc ? [adHoc] : []), ...configured.values(), ...(received ? [received] : [])],
     instance(name) {
       if (adHoc && (!name || name === adHoc.name)) return adHoc;
+      if (received && (name ? isSameName(name, received.name) : isDefault(received))) return received;
       const instance = configured.size > 0 ? configured.get(selectInstance(config, name)) : undefined;
       if (instance) return instance;
-      if (!name || !adHoc) throw new InquestError("config", "no_source", NOTHING_TO_READ);
-      throw invalid("unknown_instance", `There is no instance "${name}". ${suggest(name, [adHoc.name])}`);
+      if (!name || runtime.instances.length === 0) throw new InquestError("config", "no_source", NOTHING_TO_READ);
+      throw invalid(
+        "unknown_instance",
+        `There is no instance "${name}". ${suggest(
+          name,
+          runtime.instances.map((each) => each.name),
+        )}`,
+      );
     },
   };
   return runtime;

@@ -15,6 +15,7 @@ import { kube } from "./sections/kube.ts";
 import { limits } from "./sections/limits.ts";
 import { native } from "./sections/native.ts";
 import { network } from "./sections/network.ts";
+import { otlp } from "./sections/otlp.ts";
 import { redaction } from "./sections/redaction.ts";
 import { roles } from "./sections/roles.ts";
 import { scan } from "./sections/scan.ts";
@@ -62,6 +63,7 @@ export const configSchema = z.strictObject({
   native,
   network,
   fleet,
+  otlp,
   connections,
   bridge,
   http,

@@ -58,7 +58,8 @@ export function narrow(config: Config, all: readonly InstanceConfig[], tables: G
   real(["default_environment"], config.default_environment, environments);
   const written = real(["default_group"], config.default_group, names);
   const { default_instance, only_groups, repository } = config;
-  if (default_instance && instancesNamed(all, default_instance).length === 0) {
+  const isReceived = default_instance === config.otlp.instance;
+  if (default_instance && !isReceived && instancesNamed(all, default_instance).length === 0) {
     real(
       ["default_instance"],
       default_instance,

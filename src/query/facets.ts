@@ -31,6 +31,29 @@ export interface Facets {
   probe(call: Call): Promise<Answer<{ kind: string; version?: string; detail?: string }>>;
   /** How each file was understood. An unreadable one is listed with its `problem`. */
   inspect(call: Call): Promise<Answer<Inspection[]>>;
+  /** For a store that telemetry is pushed into. */
+  readonly sink: {
+    /** When anything last arrived; null while nothing is stored. */
+    lastArrival(call: Call): Promise<number | null>;
+    /** Starts taking records, which is for a door and never for a tool. `warn` hears of failures of the disk. */
+    open(warn: (message: string) => void): Promise<Receiver>;
+  };
+}
+
+export interface Receiver {
+  /**
+   * Stores an OTLP export request, given as JSON text or decoded, and resolves once it is on the disk. It fails with
+   * the code `malformed`, `too_large`, `busy` or `unavailable`.
+   */
+  receive(signal: Signal, request: string | object): Promise<Receipt>;
+  close(): Promise<void>;
+}
+
+export interface Receipt {
+  /** How many records were left out for good. */
+  readonly rejected: number;
+  /** What was left out or cut; empty if nothing was. */
+  readonly message: string;
 }
 
 export type FacetName = keyof Facets;

@@ -38,23 +38,23 @@ function stateOn(database: Sqlite.Database): State {
   };
 }
 
-function migrate(database: Sqlite.Database, state: State, file: string): void {
+function migrate(database: Sqlite.Database, state: State, file: string, migrations: typeof MIGRATIONS): void {
   const version = () => state.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
-  if (version() === MIGRATIONS.length) return;
+  if (version() === migrations.length) return;
   state.transaction(() => {
-    if (version() > MIGRATIONS.length) throw unusable(`${file} is from a newer Inquest; upgrade to use it.`);
-    for (const statements of MIGRATIONS.slice(version()).flat()) database.exec(statements);
-    database.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+    if (version() > migrations.length) throw unusable(`${file} is from a newer Inquest; upgrade to use it.`);
+    for (const statements of migrations.slice(version()).flat()) database.exec(statements);
+    database.exec(`PRAGMA user_version = ${migrations.length}`);
   });
 }
 
 /** It keeps SQLite's rollback journal: at rest the state is then one file, which can be copied as it is. */
-export function openDatabase(file: string): State {
+export function openDatabase(file: string, migrations = MIGRATIONS): State {
   try {
     claimFile(file);
     const database = new Sqlite(file, { timeout: LOCK_WAIT_MS });
     const state = stateOn(database);
-    migrate(database, state, file);
+    migrate(database, state, file, migrations);
     return state;
   } catch (error) {
     if (error instanceof InquestError) throw error;

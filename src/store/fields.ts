@@ -32,6 +32,27 @@ export function slotsIn(pieces: readonly Piece[], place: "columns" | "rest"): Se
   return slots;
 }
 
+type Places = Readonly<Record<"columns" | "rest", ReadonlySet<Slot>>>;
+
+/** The value of the first of `slots` that a record has, wherever its segment keeps it. */
+export function slotValue(slots: readonly Slot[], { columns, rest }: Places): string {
+  const places = slots.flatMap((slot) => [
+    ...(columns.has(slot) ? [columnOf(slot)] : []),
+    ...(rest.has(slot) ? [`rest[${literal(slot)}]`] : []),
+  ]);
+  return places.length > 1 ? `coalesce(${places.join(", ")})` : (places[0] ?? "NULL::VARCHAR");
+}
+
+/** Equal for equal attributes, though one segment may have a column for what another keeps in its map. */
+function allAttributes(places: Places): string[] {
+  const columns = [...places.columns];
+  const others = `list_sort([e FOR e IN map_entries(rest) IF e.key NOT IN (${literals(["", ...columns])})])`;
+  return [
+    ...columns.map((slot) => slotValue([slot], places)),
+    ...(places.rest.size ? [`coalesce(${others}, [])`] : []),
+  ];
+}
+
 /** The fields as the segments of `pieces` store them. */
 export function storedFields(signal: Signal, pieces: readonly Piece[], isSensitive: (name: string) => boolean): Fields {
   const [columns, rest] = [slotsIn(pieces, "columns"), slotsIn(pieces, "rest")];
@@ -41,11 +62,7 @@ export function storedFields(signal: Signal, pieces: readonly Piece[], isSensiti
     if (name === SHAPE && signal === "logs") return "shape";
     if (name === "timestamp") return "strftime(timestamp, '%Y-%m-%dT%H:%M:%S.%gZ')";
     if (isCommon(name)) return NUMERIC_FIELDS.includes(name) ? `regexp_replace(${name}::VARCHAR, '\\.0$', '')` : name;
-    const places = slotsOf(name).flatMap((slot) => [
-      ...(columns.has(slot) ? [columnOf(slot)] : []),
-      ...(rest.has(slot) ? [`rest[${literal(slot)}]`] : []),
-    ]);
-    return places.length > 1 ? `coalesce(${places.join(", ")})` : (places[0] ?? "NULL::VARCHAR");
+    return slotValue(slotsOf(name), { columns, rest });
   }
 
   return {
@@ -73,7 +90,7 @@ export function storedFields(signal: Signal, pieces: readonly Piece[], isSensiti
       const allowed = `[e.value FOR e IN map_entries(rest) IF e.key NOT IN (${literals(hidden)})]`;
       return { values, lists: [hidden.length > 0 ? allowed : "map_values(rest)"] };
     },
-    attributes: [...[...columns].map(columnOf), "rest"],
+    attributes: allAttributes({ columns, rest }),
   };
 }
 

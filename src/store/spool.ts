@@ -30,9 +30,9 @@ export interface Encoded {
 
 type Growing = { -readonly [Key in keyof Piece]: Piece[Key] };
 
-const MAX_COLUMNS = 64;
+export const MAX_COLUMNS = 64;
 /** The share of the records so far that must have an attribute for it to get a column. */
-const FREQUENT = 0.05;
+export const FREQUENT = 0.05;
 const SAMPLE = 100;
 
 export const newSegmentName = (): string => randomBytes(10).toString("hex");
@@ -43,7 +43,7 @@ function wellFormed(json: string): string {
   return json.replace(/\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)/gi, (found, half) => (half ? "\ufffd" : found));
 }
 
-function tally(counts: Tally, key: string, by = 1): void {
+export function tally(counts: Tally, key: string, by = 1): void {
   counts[key] = (counts[key] ?? 0) + by;
 }
 
@@ -133,6 +133,7 @@ export function createSpool(signal: Signal, scratch: string) {
   }
 
   return {
+    path,
     add(records: readonly Records[Signal][]): void {
       promoteFrequent(records);
       if (records.length > 0) tape.text(`${wellFormed(records.map(encode).join("\n"))}\n`);

@@ -23,8 +23,16 @@ async function judge(signals: Signal[], context: Context, extent: Window | null)
   evidence.doubt("stale", `There are no ${what} after ${clock.format(newest)}, the last ${silence} of the window.`);
 }
 
+/** A store that is pushed to knows when its senders fell silent, however small a part of the window that is. */
+async function judgeArrivals({ facet, call, window, clock, config, evidence }: Context): Promise<void> {
+  const last = await facet("sink").lastArrival(call);
+  if (last === null || Math.min(window.to, clock.now) - last <= config.otlp.stale_after_seconds * 1000) return;
+  evidence.doubt("stale", `Nothing has been received since ${clock.format(last)}; check the senders and the server.`);
+}
+
 /** Whatever a tool concluded, a window that is empty or ends in silence is never `complete`. */
 export async function judgeCoverage(needs: readonly Need[], context: Context, extent: Window | null): Promise<void> {
+  if (context.offers("sink")) await judgeArrivals(context);
   for (const need of needs) {
     const signals = [need].flat().filter((name): name is Signal => isSignal(name) && context[name].available);
     if (signals.length > 0) await judge(signals, context, extent);

@@ -21,7 +21,7 @@ export interface Instance {
   readonly notes?: readonly string[];
   /** Why it has no sources, where that is so. */
   readonly withheld?: string;
-  /** Named on the command line, so that a repository's focus does not apply. */
+  /** Not from a config file, so that a repository's focus does not apply. */
   readonly adHoc?: boolean;
 }
 
@@ -47,7 +47,8 @@ export const sourcesOf = ({ sources }: Instance): Source[] => [
 
 export const backendsOf = (instance: Instance): FacetSource[] => [...(instance.extras ?? []), ...sourcesOf(instance)];
 
-export const isRemote = (instance: Instance): boolean => sourcesOf(instance).some((source) => !source.facets.extent);
+export const isRemote = (instance: Instance): boolean =>
+  sourcesOf(instance).some(({ facets }) => !facets.extent && !facets.sink);
 
 export function facetOf<Name extends FacetName>(instance: Instance, name: Name): Facets[Name] | undefined {
   return backendsOf(instance).find((source) => source.facets[name])?.facets[name];

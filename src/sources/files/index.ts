@@ -1,55 +1,52 @@
+import { existsSync } from "node:fs";
 import type { Config } from "../../config/schema.ts";
 import type { Source } from "../../query/source.ts";
-import type { OpenFiles } from "./source.ts";
+import { lazySource } from "./lazy.ts";
+import { receivedFolders } from "./received/folders.ts";
 
-export interface FilesOptions {
-  /** Files, folders, globs, or `-` for standard input. */
-  readonly paths: readonly string[];
+export interface StoreOptions {
   readonly config: Config;
   /** Which attributes a search of free text must leave out. */
   isSensitive(name: string): boolean;
 }
 
+export interface FilesOptions extends StoreOptions {
+  /** Files, folders, globs, or `-` for standard input. */
+  readonly paths: readonly string[];
+}
+
 /** A function, for files that are only written when they are first needed. */
 type Paths = readonly string[] | (() => Promise<readonly string[]>);
 
-/** Telemetry in files. Nothing is loaded or read until the first question. */
-export function createFilesSource({ paths, ...options }: Omit<FilesOptions, "paths"> & { paths: Paths }): Source {
-  let opened: Promise<OpenFiles> | undefined;
-  const files = () => {
-    opened ??= Promise.all([import("./source.ts"), typeof paths === "function" ? paths() : paths]).then(
-      ([{ openFiles }, found]) => openFiles({ ...options, paths: found }),
-    );
-    return opened;
-  };
-  return {
-    capabilities: {
-      signals: ["logs", "spans", "metrics"],
-      groupsByShape: true,
-      maxRows: 1_000_000,
-      defaultOperator: "and",
+/** Telemetry in files. */
+export function createFilesSource({ paths, ...options }: StoreOptions & { paths: Paths }): Source {
+  async function open() {
+    const [{ openFiles }, found] = await Promise.all([
+      import("./source.ts"),
+      typeof paths === "function" ? paths() : paths,
+    ]);
+    return openFiles({ ...options, paths: found });
+  }
+  return lazySource(open, (files) => ({
+    extent: async (call) => (await files()).extent(call),
+    streams: async (call) => (await files()).streams(call),
+    inspect: async (call) => (await files()).inspect(call),
+  }));
+}
+
+export const hasReceived = (config: Config): boolean => existsSync(receivedFolders(config).root);
+
+/** Telemetry that was pushed over OTLP. It has no `extent`: it is live, so its windows end now and it can be stale. */
+export function createReceivedSource(options: StoreOptions): Source {
+  const open = async () => (await import("./received/source.ts")).openReceived(options);
+  return lazySource(open, (received) => ({
+    streams: async (call) => (await received()).streams(call),
+    probe: async (call) => (await received()).probe(call),
+    sink: {
+      lastArrival: async (call) => (await received()).sink.lastArrival(call),
+      open: async (warn) => (await received()).sink.open(warn),
     },
-    fields: async (signal, _window, call) => (await files()).fields(signal, call),
-    rows: async (query, call) => (await files()).rows(query, call),
-    aggregate: async (batch, call) => (await files()).aggregate(batch, call),
-    facets: {
-      extent: async (call) => (await files()).extent(call),
-      streams: async (call) => (await files()).streams(call),
-      inspect: async (call) => (await files()).inspect(call),
-      lookup: async (ref, call) => (await files()).lookup(ref, call),
-      native: {
-        language: "sql",
-        validate: async (query, call) => (await files()).native.validate(query, call),
-        run: async (query, call) => (await files()).native.run(query, call),
-        databases: async (call) => (await files()).native.databases(call),
-        tables: async (call) => (await files()).native.tables(call),
-      },
-      async *dump(selection, call) {
-        yield* (await files()).dump(selection, call);
-      },
-    },
-    close: async () => (await opened)?.close(),
-  };
+  }));
 }
 
 /** Removes the index of files, which is built again when it is next needed. */

@@ -4,22 +4,23 @@ import type { Native } from "../../query/native.ts";
 import type { Answer, Call } from "../../query/source.ts";
 import type { Origin } from "../../store/layout.ts";
 import { createSql } from "../../store/native/index.ts";
-import type { Cache } from "./cache.ts";
+import type { Folders } from "../../store/segments.ts";
+import type { Asked } from "./answers.ts";
 
 interface Options {
-  readonly cache: Cache;
+  readonly folders: Folders & { readonly root: string };
   readonly config: Config;
   isSensitive(name: string): boolean;
   /** Runs `work` on the files as they are now. */
-  answer<T>(call: Call, work: (files: readonly Origin[]) => T | Promise<T>): Promise<Answer<T>>;
+  answer<T>(call: Call, work: (files: readonly Origin[]) => T | Promise<T>, asked?: Asked): Promise<Answer<T>>;
 }
 
 /** Free-form SQL on the indexed files. */
-export function openNative({ cache, config, isSensitive, answer }: Options): Omit<Native, "language"> {
-  const sql = createSql(cache, config, isSensitive);
+export function openNative({ folders, config, isSensitive, answer }: Options): Omit<Native, "language"> {
+  const sql = createSql(folders, config, isSensitive);
 
   function withoutPaths(error: unknown): never {
-    if (error instanceof InquestError || !messageOf(error).includes(cache.root)) throw error;
+    if (error instanceof InquestError || !messageOf(error).includes(folders.root)) throw error;
     throw new InquestError("files", "cache_unreadable", "The index could not be read; run `inquest cache clear`.");
   }
 
@@ -33,7 +34,7 @@ export function openNative({ cache, config, isSensitive, answer }: Options): Omi
         value,
         gaps = [],
         notes = [],
-      } = await answer(call, (files) => sql.run(files, query, call)).catch(withoutPaths);
+      } = await answer(call, (files) => sql.run(files, query, call), { window: query.window }).catch(withoutPaths);
       return {
         value: [value.table],
         queries: [query.text],

@@ -2,20 +2,17 @@ import { rm } from "node:fs/promises";
 import { invalid, messageOf } from "../../query/errors.ts";
 import type { Inspection, Stream } from "../../query/facets.ts";
 import { suggest } from "../../query/nearest.ts";
-import { type Aggregation, count, type RowQuery, type Selection, type Window } from "../../query/plan.ts";
-import type { Signal } from "../../query/records.ts";
+import { count, type Window } from "../../query/plan.ts";
 import type { Answer, Call } from "../../query/source.ts";
 import { createEngine } from "../../store/engine.ts";
-import { listFields } from "../../store/fields.ts";
 import { type Piece, total } from "../../store/layout.ts";
 import { segmentPath } from "../../store/segments.ts";
-import { shownAggregation, shownRows } from "../../store/statements.ts";
 import { createStore } from "../../store/store.ts";
+import { answersFrom, type View } from "./answers.ts";
 import { openCache } from "./cache.ts";
 import { createCatalog, type IndexedFile, type Snapshot } from "./catalog.ts";
 import { explained, lostSegment } from "./failures.ts";
 import type { FilesOptions } from "./index.ts";
-import { openNative } from "./native.ts";
 import { problemOf, remarksOn } from "./remarks.ts";
 
 type Files = readonly IndexedFile[];
@@ -37,17 +34,27 @@ function streamOf({ input, entry, pieces }: IndexedFile): Stream {
   return { id: input.title, title: input.title, ...(records > 0 && { description }), records };
 }
 
-/** The plan with its streams, given by title or path, as the store knows them. */
-function withOrigins<Plan extends Selection>(plan: Plan, files: Files): Plan {
-  const streams = plan.streams?.map((name) => {
-    const file =
-      files.find(({ input }) => input.title === name || input.path === name) ??
-      files.find(({ input }) => input.title.toLowerCase() === name.toLowerCase());
-    if (file) return file.id;
-    const titles = files.map(({ input }) => input.title);
-    throw invalid("unknown_stream", `There is no stream "${name}". ${suggest(name, titles)}`);
-  });
-  return { ...plan, streams };
+/** The id of the file that is named by its title or path. */
+function idOf(name: string, files: Files): string {
+  const file =
+    files.find(({ input }) => input.title === name || input.path === name) ??
+    files.find(({ input }) => input.title.toLowerCase() === name.toLowerCase());
+  if (file) return file.id;
+  const titles = files.map(({ input }) => input.title);
+  throw invalid("unknown_stream", `There is no stream "${name}". ${suggest(name, titles)}`);
+}
+
+function viewOf(snapshot: Snapshot): View<IndexedFile> {
+  let remarks: ReturnType<typeof remarksOn> | undefined;
+  return {
+    origins: snapshot.files,
+    remarks() {
+      remarks ??= remarksOn(snapshot);
+      return remarks;
+    },
+    originsOf: (stream) => [idOf(stream, snapshot.files)],
+    streamOf: ({ input }) => input.title,
+  };
 }
 
 export function openFiles({ paths, config, isSensitive }: FilesOptions) {
@@ -75,8 +82,13 @@ export function openFiles({ paths, config, isSensitive }: FilesOptions) {
     }
   }
 
-  const answer = <T>(call: Call, work: (files: Files) => T | Promise<T>, queries?: string[]): Promise<Answer<T>> =>
-    attempt(call, async (snapshot) => ({ ...remarksOn(snapshot), queries, value: await work(snapshot.files) }));
+  const { answer, ...answers } = answersFrom<IndexedFile>({
+    store,
+    folders: cache,
+    config,
+    isSensitive,
+    attempt: (call, work) => attempt(call, (snapshot) => work(viewOf(snapshot))),
+  });
   const piecesIn = (files: Files) => files.flatMap(({ pieces }) => pieces);
 
   async function inspectionOf(file: IndexedFile, call: Call): Promise<Inspection> {
@@ -91,27 +103,7 @@ export function openFiles({ paths, config, isSensitive }: FilesOptions) {
   }
 
   return {
-    fields: (signal: Signal, call: Call) =>
-      answer(call, (files) =>
-        listFields(
-          signal,
-          piecesIn(files).filter((piece) => piece.signal === signal),
-        ),
-      ),
-    rows: <S extends Signal>(query: RowQuery<S>, call: Call) =>
-      answer(call, (files) => store.rows(files, withOrigins(query, files), call), [shownRows(query)]),
-    async aggregate<S extends Signal>(batch: readonly Aggregation<S>[], call: Call) {
-      const { value: tables, ...remarks } = await answer(call, (files) =>
-        Promise.all(
-          batch.map(async (plan) => ({
-            value: await store.aggregate(files, withOrigins(plan, files), call),
-            queries: [shownAggregation(plan)],
-          })),
-        ),
-      );
-      return tables.map((table) => ({ ...remarks, ...table }));
-    },
-    native: openNative({ cache, config, isSensitive, answer }),
+    ...answers,
     extent: (call: Call) => answer(call, (files) => extentOf(piecesIn(files))),
     streams: (call: Call) => answer(call, (files) => files.map(streamOf)),
     inspect: (call: Call): Promise<Answer<Inspection[]>> =>
@@ -122,29 +114,9 @@ export function openFiles({ paths, config, isSensitive }: FilesOptions) {
         ],
         notes: remarksOn({ files: [], closed: [], ignored }).notes,
       })),
-    lookup: (ref: string, call: Call) =>
-      answer(call, async (files) => {
-        const found = await store.lookup(files, ref.trim(), call);
-        return found && { row: found.row, streams: [found.origin.input.title] };
-      }),
-    async *dump(selection: Selection<"logs">, call: Call) {
-      // The sort reads every segment before the first batch, so only that one can need a second try.
-      const { batches, first } = await attempt(call, async ({ files }) => {
-        const batches = store.dump(files, withOrigins(selection, files), call);
-        return { batches, first: await batches.next() };
-      });
-      try {
-        if (!first.done) yield first.value;
-        yield* batches;
-      } finally {
-        await batches.return(undefined);
-      }
-    },
     async close(): Promise<void> {
       await catalog.close();
       await engine.close();
     },
   };
 }
-
-export type OpenFiles = ReturnType<typeof openFiles>;

@@ -30,7 +30,7 @@ function isRunning(pid: number): boolean {
 }
 
 /** Removes what killed processes left unfinished. */
-export async function sweepScratch(cache: Cache): Promise<void> {
+export async function sweepScratch(cache: Pick<Cache, "scratch">): Promise<void> {
   for (const name of await namesIn(cache.scratch)) {
     if (!isRunning(Number.parseInt(name, 10))) await remove(join(cache.scratch, name));
   }

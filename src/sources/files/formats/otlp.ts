@@ -2,7 +2,7 @@ import { levelOf } from "../../../query/levels.ts";
 import type { Attributes, Signal } from "../../../query/records.ts";
 import { epochOf } from "../../../query/stamps.ts";
 import { levelOfSeverity, unwrapped } from "./log-fields.ts";
-import type { Reading } from "./reading.ts";
+import type { Reading, Totals } from "./reading.ts";
 import { RESERVED } from "./roles.ts";
 import { type Entry, LIMITS, note, type State } from "./state.ts";
 import {
@@ -18,6 +18,13 @@ import {
   withoutColours,
 } from "./values.ts";
 
+export const LEFT_OUT = {
+  spans: "Spans left out for having no time: {n}.",
+  metrics: "Metric points left out for having no time or value: {n}.",
+} as const;
+
+/** The flag of a point that only marks the end of its series. */
+const NO_RECORDED_VALUE = 1;
 const SPAN_KINDS = [undefined, "internal", "server", "client", "producer", "consumer"];
 
 function anyValue(value: unknown, depth: number): unknown {
@@ -45,10 +52,10 @@ export const timeOf = (value: unknown): number | undefined => epochOf(textOf(val
 /** The difference of two epoch times, without the rounding noise of their size. */
 const between = (start: number, end: number): number => Math.round((end - start) * 1000) / 1000;
 
-/** Protobuf's own JSON mapping writes ids in base64, where OTLP has hex. */
+/** Protobuf's own JSON mapping writes ids in base64, where OTLP has hex in either case. */
 function idOf(value: unknown): string | undefined {
   const id = textOf(value);
-  return id?.endsWith("=") ? Buffer.from(id, "base64").toString("hex") : id;
+  return id?.endsWith("=") ? Buffer.from(id, "base64").toString("hex") : id?.toLowerCase();
 }
 
 interface Scope {
@@ -77,7 +84,7 @@ function readLog(reading: Reading, log: Json, { origin, shared, name }: Scope): 
 function readSpan({ state, sink }: Reading, span: Json, { origin, shared }: Scope): void {
   const timestamp = timeOf(span.startTimeUnixNano);
   if (timestamp === undefined) {
-    note(state, "Spans left out for having no time: {n}.");
+    note(state, LEFT_OUT.spans);
     return;
   }
   const status = objectOf(span.status);
@@ -99,34 +106,54 @@ function readSpan({ state, sink }: Reading, span: Json, { origin, shared }: Scop
   sink.measurement("spans", record, "otlp");
 }
 
+/** The mean of what a cumulative point adds to the one before. The mean since its start would hide any late change. */
+function recentMean(totals: NonNullable<Reading["totals"]>, series: string, now: Totals): number | undefined {
+  const before = totals.get(series);
+  const goesOn = before !== undefined && before.start === now.start;
+  // A request that is sent again gives the same record, and an overtaken one gives none.
+  if (goesOn && now.timestamp <= before.timestamp) return now.timestamp === before.timestamp ? before.mean : undefined;
+  const [count, sum] =
+    goesOn && now.count >= before.count ? [now.count - before.count, now.sum - before.sum] : [now.count, now.sum];
+  const mean = count > 0 ? sum / count : undefined;
+  totals.set(series, { ...now, mean });
+  return mean;
+}
+
 /** A histogram or summary gives its mean under its own name, beside NAME.count and NAME.sum. */
-function readMetric({ state, sink }: Reading, metric: Json, { origin, shared }: Scope): void {
+function readMetric({ state, sink, totals }: Reading, metric: Json, { origin, shared, name: scope }: Scope): void {
   const spread = metric.histogram ?? metric.exponentialHistogram ?? metric.summary;
   const data = objectOf(metric.gauge ?? metric.sum ?? spread);
   const total = /^1$|DELTA/.test(textOf(data.aggregationTemporality) ?? "") ? "delta" : "counter";
   const kind = metric.gauge || (total === "counter" && !data.isMonotonic) ? "gauge" : total;
-  const unit = textOf(metric.unit);
+  const [name = "", unit] = [textOf(metric.name), textOf(metric.unit)];
   for (const point of objectsOf(data.dataPoints)) {
+    if (Number(textOf(point.flags)) & NO_RECORDED_VALUE) continue;
     const timestamp = timeOf(point.timeUnixNano);
-    const labels = { ...shared, ...keyValues(point.attributes) };
-    const add = (suffix: string, value: number, kind: string, unit?: string) => {
-      if (timestamp === undefined || !Number.isFinite(value))
-        return note(state, "Metric points left out for having no time or value: {n}.");
-      const attributes = attributesOf(state, "metrics", { ...labels, "metric.kind": kind, "metric.unit": unit });
-      sink.measurement(
-        "metrics",
-        { timestamp, ...origin, metric: `${textOf(metric.name) ?? ""}${suffix}`, value, attributes },
-        "otlp",
-      );
-    };
-    if (!spread) {
-      add("", Number(textOf(point.asDouble ?? point.asInt)), kind, unit);
+    const value = Number(spread ? (textOf(point.count) ?? 0) : textOf(point.asDouble ?? point.asInt));
+    if (timestamp === undefined || !Number.isFinite(value)) {
+      note(state, LEFT_OUT.metrics);
       continue;
     }
-    const [count, sum] = [Number(textOf(point.count) ?? 0), Number(textOf(point.sum) ?? 0)];
-    if (count > 0) add("", sum / count, "histogram", unit);
-    add(".count", count, total);
-    add(".sum", sum, total, unit);
+    const labels = { ...shared, ...keyValues(point.attributes) };
+    const add = (suffix: string, value: number | undefined, kind: string, unit?: string) => {
+      if (value === undefined || !Number.isFinite(value)) return;
+      const attributes = attributesOf(state, "metrics", { ...labels, "metric.kind": kind, "metric.unit": unit });
+      sink.measurement("metrics", { timestamp, ...origin, metric: `${name}${suffix}`, value, attributes }, "otlp");
+    };
+    if (!spread) {
+      add("", value, kind, unit);
+      continue;
+    }
+    const now = {
+      timestamp,
+      start: textOf(point.startTimeUnixNano),
+      count: value,
+      sum: Number(textOf(point.sum) ?? 0),
+    };
+    const series = () => JSON.stringify([origin.service, scope, name, flatten(state, labels)]);
+    add("", totals && total === "counter" ? recentMean(totals, series(), now) : now.sum / now.count, "histogram", unit);
+    add(".count", now.count, total);
+    add(".sum", now.sum, total, unit);
   }
 }
 

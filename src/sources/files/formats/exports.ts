@@ -1,0 +1,57 @@
+import { createClock } from "../../../query/clock.ts";
+import { invalid } from "../../../query/errors.ts";
+import type { Signal } from "../../../query/records.ts";
+import { LEFT_OUT, readOtlp } from "./otlp.ts";
+import type { Reading } from "./reading.ts";
+import { createSink } from "./sink.ts";
+import { initialState } from "./state.ts";
+import { createTimes } from "./times.ts";
+import type { Emit, ParserOptions } from "./types.ts";
+import { isObject, type Json, parseObject } from "./values.ts";
+
+/** The lists that lead from a request to its records. */
+const LISTS = {
+  logs: ["resourceLogs", "scopeLogs", "logRecords"],
+  spans: ["resourceSpans", "scopeSpans", "spans"],
+  metrics: ["resourceMetrics", "scopeMetrics", "metrics"],
+} as const;
+
+const malformed = (message: string) => invalid("malformed", message);
+
+/** The reader of files passes over what it does not understand, but a sender must not be told that it was kept. */
+function checkLists(object: Json, [key, ...inner]: readonly string[]): void {
+  if (key === undefined) return;
+  const list = object[key] ?? [];
+  if (!Array.isArray(list) || !list.every(isObject)) throw malformed(`${key} must be a list of objects.`);
+  for (const item of list) checkLists(item, inner);
+}
+
+function resourcesOf(signal: Signal, body: string | object): Json {
+  const request = typeof body === "string" ? parseObject(body) : body;
+  if (!isObject(request)) throw malformed("The body is not a JSON object.");
+  const [key] = LISTS[signal];
+  const other = Object.keys(request).find((name) => /^resource_?(logs|spans|metrics)$/i.test(name) && name !== key);
+  if (other) throw malformed(`This path takes ${key}, not ${other}; check the exporter's endpoint.`);
+  checkLists(request, LISTS[signal]);
+  return { [key]: request[key] };
+}
+
+interface Options extends Pick<ParserOptions, "settings">, Required<Pick<Reading, "totals">> {
+  readonly timezone: string;
+}
+
+/** Reads one OTLP export request, as JSON text or decoded. Log records that carry no time are given the present one. */
+export function readExport(signal: Signal, body: string | object, { timezone, settings, totals }: Options, emit: Emit) {
+  const now = Date.now();
+  const state = { ...initialState(), last: now };
+  const times = createTimes(state, { path: "", modifiedAt: now, clock: createClock(timezone), settings });
+  const sink = createSink(state, "", times, emit);
+  readOtlp({ path: "", state, times, sink, totals }, resourcesOf(signal, body), sink.log);
+  sink.flush();
+  return {
+    rejected: (state.notes[LEFT_OUT.spans] ?? 0) + (state.notes[LEFT_OUT.metrics] ?? 0),
+    notes: Object.entries(state.notes).flatMap(([sentence, count]) =>
+      sentence.includes("{n}") ? sentence.replace("{n}", String(count)) : [],
+    ),
+  };
+}

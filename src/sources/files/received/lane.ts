@@ -1,0 +1,59 @@
+import { rm } from "node:fs/promises";
+import type { Records, Signal } from "../../../query/records.ts";
+import type { Engine } from "../../../store/engine.ts";
+import type { Piece } from "../../../store/layout.ts";
+import { type Folders, writeDraft } from "../../../store/segments.ts";
+import { createSpool } from "../../../store/spool.ts";
+import { staged } from "./staging.ts";
+
+interface Options {
+  readonly engine: Engine;
+  readonly folders: Folders;
+  commit(piece: Piece, stage: Folders): void;
+}
+
+interface Group {
+  readonly spool: ReturnType<typeof createSpool>;
+  readonly written: Promise<void>;
+  weight: number;
+}
+
+const NEVER = new AbortController().signal;
+
+/** Writes one signal. What arrives during a write shares the next one, so the cost of syncing falls as the load rises. */
+export function createLane(signal: Signal, { engine, folders, commit }: Options) {
+  let gathering: Group | undefined;
+  let latest: Promise<unknown> = Promise.resolve();
+
+  async function write(spool: Group["spool"]): Promise<void> {
+    gathering = undefined;
+    try {
+      const [[piece], [draft]] = [spool.cut(), spool.finish()];
+      if (!piece || !draft) return;
+      await staged(folders, (stage) => writeDraft(engine, stage, draft, NEVER).then(() => piece), commit);
+    } catch (error) {
+      await rm(spool.path, { force: true });
+      throw error;
+    }
+  }
+
+  function begin(): Group {
+    const spool = createSpool(signal, folders.scratch);
+    const written = latest.then(() => write(spool));
+    latest = written.catch(() => {});
+    return { spool, written, weight: 0 };
+  }
+
+  return {
+    /** The weight of the records whose write has not begun. */
+    waiting: (): number => gathering?.weight ?? 0,
+    /** Resolves once the records are on the disk and in the manifest. */
+    add(records: readonly Records[Signal][], weight: number): Promise<void> {
+      gathering ??= begin();
+      gathering.spool.add(records);
+      gathering.weight += weight;
+      return gathering.written;
+    },
+    drained: () => latest,
+  };
+}

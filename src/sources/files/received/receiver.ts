@@ -1,0 +1,120 @@
+import { LRUCache } from "lru-cache";
+import type { Config } from "../../../config/schema.ts";
+import { DAY_MS } from "../../../query/duration.ts";
+import { InquestError, invalid, messageOf } from "../../../query/errors.ts";
+import type { Receiver } from "../../../query/facets.ts";
+import type { Records, Signal } from "../../../query/records.ts";
+import { createEngine } from "../../../store/engine.ts";
+import type { Piece } from "../../../store/layout.ts";
+import type { Folders } from "../../../store/segments.ts";
+import { readExport } from "../formats/exports.ts";
+import type { Totals } from "../formats/reading.ts";
+import type { ReceivedFolders } from "./folders.ts";
+import { createLane } from "./lane.ts";
+import type { Manifest } from "./manifest.ts";
+import { createUpkeep } from "./upkeep.ts";
+
+/** In characters. DuckDB reads a row of up to 16 MB, and JSON may spell a character with six. */
+const HEAVIEST_RECORD = 2_500_000;
+/** Each record repeats its resource's attributes, so a small request can stand for very much text. */
+const HEAVIEST_REQUEST = 64_000_000;
+const WEIGHT_OF_A_RECORD = 100;
+const REMEMBERED_SERIES_CHARS = 32_000_000;
+const [UPKEEP_MS, IDLE_UPKEEP_MS] = [1000, 15_000];
+/** Retention removes whole volumes, so each holds a small share of what is kept. */
+const VOLUME = { share: 1 / 8, ms: 3_600_000, bytes: 64 << 20 };
+
+function weightOf(record: Records[Signal]): number {
+  let weight = WEIGHT_OF_A_RECORD;
+  for (const value of Object.values(record)) if (typeof value === "string") weight += value.length;
+  for (const name in record.attributes) {
+    const value = record.attributes[name];
+    weight += name.length + (typeof value === "string" ? value.length : 8);
+  }
+  return weight;
+}
+
+const retryLater = (code: string, message: string) => new InquestError("otlp", code, message, { retryable: true });
+
+/** Takes export requests into the store and looks after it, until it is closed. */
+export function openReceiver(
+  config: Config,
+  { folders, manifest }: { folders: ReceivedFolders; manifest: Manifest },
+  warn: (message: string) => void,
+): Receiver {
+  const { otlp: settings, timezone } = config;
+  // An engine of its own, so that no slow question holds a sender up.
+  const engine = createEngine(folders.scratch, config.cache.memory_mb);
+  const limits = {
+    ms: Math.min(VOLUME.ms, settings.retention_days * DAY_MS * VOLUME.share),
+    bytes: Math.min(VOLUME.bytes, settings.max_mb * 2 ** 20 * VOLUME.share),
+  };
+  const totals = new LRUCache<string, Totals>({
+    maxSize: REMEMBERED_SERIES_CHARS,
+    sizeCalculation: (_totals, series) => series.length + WEIGHT_OF_A_RECORD,
+  });
+  const closing = new AbortController();
+  const upkeep = createUpkeep({ settings, folders, manifest, engine });
+  let tending: Promise<void> | undefined;
+  let dueAt = 0;
+
+  function tend(): void {
+    if (tending || Date.now() < dueAt) return;
+    dueAt = Date.now() + IDLE_UPKEEP_MS;
+    tending = upkeep(closing.signal)
+      .catch((error) => void (closing.signal.aborted || warn(`Upkeep of received data failed: ${messageOf(error)}`)))
+      .finally(() => {
+        tending = undefined;
+      });
+  }
+
+  function commit(piece: Piece, stage: Folders): void {
+    manifest.append(piece, stage, limits);
+    dueAt = 0;
+  }
+
+  function recordsOf(signal: Signal, body: string | object) {
+    const records: Records[Signal][] = [];
+    let [weight, seen, oversized] = [0, 0, 0];
+    const { rejected, notes } = readExport(signal, body, { timezone, settings: config.files, totals }, (_, record) => {
+      const own = weightOf(record);
+      seen += own;
+      if (seen > HEAVIEST_REQUEST) throw invalid("too_large", "The request holds too much; send smaller batches.");
+      if (own > HEAVIEST_RECORD) oversized++;
+      else {
+        records.push(record);
+        weight += own;
+      }
+    });
+    if (oversized > 0) notes.push(`Records left out for exceeding ${HEAVIEST_RECORD} characters: ${oversized}.`);
+    return { records, weight, receipt: { rejected: rejected + oversized, message: notes.join(" ") } };
+  }
+
+  const laneOf = (signal: Signal) => createLane(signal, { engine, folders, commit });
+  const lanes = { logs: laneOf("logs"), spans: laneOf("spans"), metrics: laneOf("metrics") };
+  manifest.anchor();
+  engine.warm();
+  tend();
+  const timer = setInterval(tend, UPKEEP_MS).unref();
+
+  return {
+    async receive(signal, body) {
+      if (closing.signal.aborted) throw retryLater("unavailable", "The server is shutting down.");
+      if (lanes[signal].waiting() > settings.queue_mb * 2 ** 20)
+        throw retryLater("busy", "More is arriving than can be written; try again shortly.");
+      const { records, weight, receipt } = recordsOf(signal, body);
+      if (records.length === 0) return receipt;
+      await lanes[signal].add(records, weight).catch((error) => {
+        warn(`Received ${signal} could not be written to ${folders.root}: ${messageOf(error)}`);
+        throw retryLater("unavailable", "The records could not be written; the server's disk may be full.");
+      });
+      return receipt;
+    },
+    async close() {
+      closing.abort();
+      clearInterval(timer);
+      await Promise.all([tending, ...Object.values(lanes).map((lane) => lane.drained())]);
+      await engine.close();
+    },
+  };
+}

@@ -1,0 +1,125 @@
+import { rm } from "node:fs/promises";
+import { createClock } from "../../../query/clock.ts";
+import { InquestError, invalid } from "../../../query/errors.ts";
+import type { Facets, Receiver } from "../../../query/facets.ts";
+import type { Call } from "../../../query/source.ts";
+import { createEngine } from "../../../store/engine.ts";
+import { type Origin, type Piece, total } from "../../../store/layout.ts";
+import { segmentPath } from "../../../store/segments.ts";
+import { createStore } from "../../../store/store.ts";
+import { type Asked, answersFrom, type View } from "../answers.ts";
+import { explained, lostSegment } from "../failures.ts";
+import type { StoreOptions } from "../index.ts";
+import { receivedFolders } from "./folders.ts";
+import { type Manifest, openManifest } from "./manifest.ts";
+
+const STREAM = "otlp";
+const ATTEMPTS = 20;
+
+interface Snapshot extends View<Origin> {
+  readonly lastArrival: number | null;
+}
+
+/** What `serve --otlp` has stored, as any process reads it. */
+export function openReceived({ config, isSensitive }: StoreOptions) {
+  const folders = receivedFolders(config);
+  const engine = createEngine(folders.scratch, config.cache.memory_mb);
+  const { format } = createClock(config.timezone);
+  // All of one tool call sees the same records, whatever arrives or is merged meanwhile.
+  const snapshots = new WeakMap<Call, Snapshot>();
+  const damagedIn = new WeakMap<Call, Set<string>>();
+  const receivers: Receiver[] = [];
+  let opened: Manifest | undefined;
+  let known = new Map<string, Piece>();
+
+  function manifest(): Manifest {
+    opened ??= openManifest(folders);
+    return opened;
+  }
+
+  function snapshot(damaged: ReadonlySet<string> = new Set()): Snapshot {
+    const segments = manifest().segments();
+    // Read second, so that a removal in between can only add doubt.
+    const removed = manifest().removed();
+    known = new Map(segments.map(({ name, piece }) => [name, known.get(name) ?? JSON.parse(piece)]));
+    const volumes = new Map<number, Piece[]>(segments.map(({ volume }) => [volume, []]));
+    const lost: Piece[] = [];
+    for (const { name, volume } of segments) {
+      const piece = known.get(name);
+      if (piece) (damaged.has(name) ? lost : volumes.get(volume))?.push(piece);
+    }
+    const origins = [...volumes].map(([volume, pieces]) => ({ id: volume.toString(36), pieces }));
+    const isCut = (asked: Asked, { signal, until }: (typeof removed)[number]) =>
+      (asked.signal ?? signal) === signal && asked.window && asked.window.from <= until;
+    return {
+      origins,
+      lastArrival: segments.reduce<number | null>((last, each) => Math.max(last ?? 0, each.received_at), null),
+      remarks: (asked = {}) => ({
+        gaps: [
+          ...removed
+            .filter((cut) => isCut(asked, cut))
+            .map(({ signal, until }) => `Retention has removed ${signal} from ${format(until)} and before.`),
+          ...lost.map(
+            ({ segment, rows, signal }) =>
+              `${rows} received ${signal} were not read: segments/${segment}.parquet is damaged or missing.`,
+          ),
+        ],
+      }),
+      streamOf: () => STREAM,
+      originsOf(stream) {
+        if (stream.toLowerCase() === STREAM) return origins.map(({ id }) => id);
+        throw invalid("unknown_stream", `There is no stream "${stream}". Received telemetry is one, "${STREAM}".`);
+      },
+    };
+  }
+
+  /** A segment that cannot be read was merged away or, if it is still listed, is damaged. Only a twin can be made again. */
+  async function attempt<T>(call: Call, work: (view: Snapshot) => T | Promise<T>): Promise<T> {
+    for (let tries = 1; ; tries++) {
+      const view = snapshots.get(call) ?? snapshot(damagedIn.get(call));
+      snapshots.set(call, view);
+      try {
+        return await work(view);
+      } catch (error) {
+        const [failure, segment] = [explained(error, folders.root), lostSegment(error)];
+        if (failure !== error || !segment) throw failure;
+        if (tries === ATTEMPTS) {
+          const message = `Many segments in ${folders.root} are damaged or missing; restore it, or move it away.`;
+          throw new InquestError("otlp", "unusable_state", message);
+        }
+        if (segment.endsWith(".shaped")) await rm(segmentPath(folders, segment), { force: true });
+        else damagedIn.set(call, new Set(damagedIn.get(call)).add(segment));
+        if (snapshots.get(call) === view) snapshots.delete(call);
+      }
+    }
+  }
+
+  const store = createStore(engine, folders, isSensitive);
+  const { answer, ...answers } = answersFrom<Origin>({ store, folders, config, isSensitive, attempt });
+  const recordsIn = (origins: readonly Origin[]) =>
+    total(origins.flatMap(({ pieces }) => pieces.map(({ rows }) => rows)));
+  const sink: Facets["sink"] = {
+    lastArrival: (call) => attempt(call, (view) => view.lastArrival),
+    async open(warn) {
+      const { openReceiver } = await import("./receiver.ts");
+      const receiver = openReceiver(config, { folders, manifest: manifest() }, warn);
+      receivers.push(receiver);
+      return receiver;
+    },
+  };
+
+  return {
+    ...answers,
+    sink,
+    streams: (call: Call) => answer(call, (origins) => [{ id: STREAM, title: STREAM, records: recordsIn(origins) }]),
+    probe: (call: Call) =>
+      attempt(call, ({ origins, lastArrival }) => {
+        const detail = lastArrival ? `${recordsIn(origins)} records, the last at ${format(lastArrival)}` : "empty";
+        return { value: { kind: "otlp", detail } };
+      }),
+    async close(): Promise<void> {
+      await Promise.all(receivers.map((receiver) => receiver.close()));
+      await engine.close();
+    },
+  };
+}
