@@ -5,6 +5,8 @@ import type { CatalogueEntry, Declaration } from "./define.ts";
 
 export type Rights = Partial<Pick<Config, "role" | "tier">>;
 
+type Audience = Pick<Declaration, "roles" | "deep" | "effects">;
+
 /** The tools that exist for one caller. */
 export interface Catalogue {
   readonly tier: "small" | "deep";
@@ -12,6 +14,8 @@ export interface Catalogue {
   /** How many of the role's tools the tier keeps back. */
   readonly keptBack: number;
   has(name: string): boolean;
+  /** Whether something of these lanes and this tier exists for the caller. */
+  admits(audience: Audience): boolean;
   /** Throws alike for a hidden tool and for one that never existed. */
   tool(name: string): CatalogueEntry;
   /** Catches up with the tools that come and go: all of them, or those that `name` could be. */
@@ -22,7 +26,7 @@ export interface Catalogue {
 
 const DEEP_MARK = /[ \t]*<!-- deep-tier -->/g;
 
-function isInLane({ roles }: Declaration, role: Rights["role"]): boolean {
+function isInLane({ roles }: Audience, role: Rights["role"]): boolean {
   if (role === undefined) return roles.some((lane) => lane !== "claude");
   return role === "all" || roles.includes("core") || roles.includes(role);
 }
@@ -52,7 +56,7 @@ interface Options {
 
 const tierOf = ({ role, tier }: Rights) => tier ?? (role === "all" ? "deep" : "small");
 
-const fitsTier = ({ deep, effects }: Declaration, rights: Rights) =>
+const fitsTier = ({ deep, effects }: Audience, rights: Rights) =>
   tierOf(rights) === "deep" || !(deep || (effects?.writes && !rights.role));
 
 export function createCatalogue(
@@ -61,10 +65,10 @@ export function createCatalogue(
   { ceiling = {}, onlyNarrows = false, providers = [] }: Options = {},
 ): Catalogue {
   const tier = (onlyNarrows ? tierOf(ceiling) : ceiling.tier) === "small" ? "small" : tierOf({ role, tier: chosen });
-  const isInRole = (tool: Declaration) =>
+  const isInRole = (tool: Audience) =>
     isInLane(tool, role) && (!(ceiling.role || onlyNarrows) || isInLane(tool, ceiling.role));
-  const isInTier = (tool: Declaration) => fitsTier(tool, { role, tier }) && (!onlyNarrows || fitsTier(tool, ceiling));
-  const isAllowed = (tool: Declaration) => isInRole(tool) && isInTier(tool);
+  const isInTier = (tool: Audience) => fitsTier(tool, { role, tier }) && (!onlyNarrows || fitsTier(tool, ceiling));
+  const isAllowed = (tool: Audience) => isInRole(tool) && isInTier(tool);
   const own = fixed.filter(isAllowed);
   const provided = new Map<string, readonly CatalogueEntry[]>();
   let byName = new Map(own.map((tool) => [tool.name, tool]));
@@ -75,6 +79,7 @@ export function createCatalogue(
     },
     keptBack: fixed.filter(isInRole).length - own.length,
     has: (name) => byName.has(name),
+    admits: isAllowed,
     tool(name) {
       const tool = byName.get(name);
       if (tool) return tool;

@@ -7,6 +7,7 @@ import type { Window } from "../query/plan.ts";
 import type { Signal } from "../query/records.ts";
 import type { Call } from "../query/source.ts";
 import type { Caller } from "./caller.ts";
+import type { Catalogue } from "./catalogue.ts";
 import type { EvidenceLog } from "./evidence.ts";
 import type { Focus } from "./focus.ts";
 import type { entryOf } from "./listing.ts";
@@ -35,6 +36,7 @@ export interface Context {
   /** Runs another read-only tool with this caller's rights, by default on this instance. It never throws. */
   invoke<Data = object>(tool: string, args: object, options?: { capped?: boolean }): Promise<Result<Data>>;
   readonly caller: Caller;
+  readonly admits: Catalogue["admits"];
   /** The caller's primer; empty with no role. */
   primer(): string;
   readonly clock: Clock;
@@ -50,7 +52,7 @@ export interface Context {
   readonly call: Call;
   readonly memory: Memory;
   /** The same scope with evidence of its own, for work that ends when `abort` says, not when this call does. */
-  detached(abort: AbortSignal): Promise<Context>;
+  detached(abort: AbortSignal, window?: { since?: string; until?: string; defaultSpan: string }): Promise<Context>;
   offers(name: FacetName): boolean;
   /** A facet named in `needs`. Pass its answer to `evidence.take`. */
   facet<Name extends FacetName>(name: Name): Facets[Name];

@@ -51,6 +51,8 @@ export interface Tool<Input extends z.ZodRawShape = z.ZodRawShape, Data extends 
   readonly ownWindow?: boolean;
   /** A summary that a remote backend need not compute again for a little while. */
   readonly rollUp?: boolean;
+  /** A job with limits of its own, which the time budget of a remote backend does not cut short. */
+  readonly longRunning?: boolean;
   /** The longest value that it shows whole, where that is not `limits.max_value_chars`. */
   readonly longValues?: boolean;
   /** Its result is Inquest's or the operator's own text, not telemetry, so it is not fenced as untrusted. */
@@ -71,7 +73,9 @@ export type CatalogueEntry = Tool | Forwarder;
 /** Tools that come and go while a server runs. Each one's name starts with `prefix`. */
 export interface ToolProvider {
   readonly prefix: `${string}__`;
-  tools(view: Pick<Runtime, "config" | "mask" | "caller" | "memory" | "instances">): Promise<readonly CatalogueEntry[]>;
+  tools(
+    view: Pick<Runtime, "config" | "catalogue" | "mask" | "caller" | "memory" | "instances">,
+  ): Promise<readonly CatalogueEntry[]>;
 }
 
 /** One declaration gives the MCP tool, the CLI call and the reference page. */

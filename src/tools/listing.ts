@@ -12,7 +12,8 @@ const FRONT = `root_cause scan find_tool call_tool cluster_health deployment_hea
 const MOST_FRONT_TOOLS = 20;
 const MOST_FRONT_BYTES = 14_000;
 
-const ANCHORS = ["find_tool", "call_tool", "schema", "discover_schema", "list_services", "list_hosts"];
+const ANCHORS = `find_tool call_tool schema discover_schema list_services list_hosts list_saved discovery_status
+  self_check`.split(/\s+/);
 
 const annotationsOf = ({ effects: { writes = false, destructive = false, openWorld = false } = {} }: Declaration) => ({
   readOnlyHint: !writes,

@@ -78,6 +78,7 @@ export async function openContext(opening: Opening): Promise<Context> {
       },
     })),
     caller: runtime.caller,
+    admits: runtime.catalogue.admits,
     async tools() {
       await runtime.catalogue.refresh();
       return runtime.catalogue.tools.map((tool) => ({ ...entryOf(tool, runtime), usable: isUsable(tool, runtime) }));
@@ -98,7 +99,13 @@ export async function openContext(opening: Opening): Promise<Context> {
     call,
     fit,
     memory: runtime.memory,
-    detached: (abort) => openContext({ ...opening, call: { abort, progress() {} }, evidence: new EvidenceLog() }),
+    detached: (abort, other) =>
+      openContext({
+        ...opening,
+        ...(other && { args: { ...args, since: other.since, until: other.until }, defaultSpan: other.defaultSpan }),
+        call: { abort, progress() {} },
+        evidence: new EvidenceLog(),
+      }),
     judgeCoverage: (signals) => judgeCoverage(signals ?? opening.tool.needs, context, extent),
     offers: (name) => facetOf(instance, name) !== undefined,
     facet(name) {

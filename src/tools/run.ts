@@ -66,7 +66,7 @@ async function answer(request: Request, runtime: Runtime, style: Style, options:
       const opening = { runtime, instance, tool, args, defaultSpan, call, evidence: log, fit, invoke };
       const context = await openContext(opening);
       const work = conclude(context, defaultSpan !== undefined);
-      return isRemote(instance) ? withinTimeBudget(context, work) : work;
+      return isRemote(instance) && !tool.longRunning ? withinTimeBudget(context, work) : work;
     });
   } catch (error) {
     if (config.debug && error instanceof Error) console.error(runtime.mask.text(error.stack ?? ""));

@@ -2,13 +2,41 @@ import { z } from "zod";
 import { InquestError, invalid } from "../../query/errors.ts";
 import type { NativeTable } from "../../query/native.ts";
 import { SIGNALS } from "../../query/records.ts";
-import { defineTool, windowArgs } from "../../tools/define.ts";
+import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { generationsOf, languageOf, recordsOf, textOf, validate, vet } from "./language.ts";
 
 export const textArgs = {
   kql: z.string().optional().describe("The query: KQL on Berserk, SQL on files, Lucene elsewhere"),
   query: z.string().optional().describe("Another name for kql"),
 };
+
+interface Found {
+  readonly rows: readonly object[];
+  /** With the rows that were not fetched. */
+  readonly total: number;
+}
+
+/** `head`, and as many of the rows as the answer has room for. */
+export const fitRows = (head: object, { rows, total }: Found, context: Context) =>
+  context.fit(rows.length, (size) => ({
+    ...head,
+    row_count: total,
+    not_shown: total - size || undefined,
+    rows: rows.slice(0, size),
+  }));
+
+/** Vets and runs a query, and stops fetching once there are more rows than an answer can show. */
+export async function searchRows(text: string, context: Context): Promise<Found> {
+  await vet(text, context);
+  let found: Found = { rows: [], total: 0 };
+  for await (const [table, ...others] of generationsOf(text, context.config.native.max_rows, context)) {
+    if (others.length > 0) context.evidence.note(`${others.length} more tables came back; query_run keeps them all.`);
+    const rows = table ? recordsOf(table) : [];
+    found = { rows, total: table?.total ?? rows.length };
+    if (fitRows({}, found, context).rows.length < rows.length) break;
+  }
+  return found;
+}
 
 export const search = defineTool({
   name: "search",
@@ -20,23 +48,8 @@ export const search = defineTool({
   needs: [SIGNALS],
   input: { ...textArgs, ...windowArgs("15m") },
   async run(args, context) {
-    const text = textOf(args, context);
-    await vet(text, context);
-    let answer = {};
-    for await (const [table, ...others] of generationsOf(text, context.config.native.max_rows, context)) {
-      if (others.length > 0) context.evidence.note(`${others.length} more tables came back; query_run keeps them all.`);
-      const rows = table ? recordsOf(table) : [];
-      const total = table?.total ?? rows.length;
-      const fitted = context.fit(rows.length, (size) => ({
-        language: languageOf(context),
-        row_count: total,
-        not_shown: total - size || undefined,
-        rows: rows.slice(0, size),
-      }));
-      answer = fitted;
-      if (fitted.rows.length < rows.length) break;
-    }
-    return answer;
+    const found = await searchRows(textOf(args, context), context);
+    return fitRows({ language: languageOf(context) }, found, context);
   },
 });
 
