@@ -13,6 +13,7 @@ import { investigation } from "./sections/investigation.ts";
 import { knowledge } from "./sections/knowledge.ts";
 import { kube } from "./sections/kube.ts";
 import { limits } from "./sections/limits.ts";
+import { canary, canonloom, ingestion, models } from "./sections/models.ts";
 import { native } from "./sections/native.ts";
 import { network } from "./sections/network.ts";
 import { otlp } from "./sections/otlp.ts";
@@ -61,6 +62,10 @@ export const configSchema = z.strictObject({
   cost,
   kube,
   native,
+  models,
+  canary,
+  canonloom,
+  ingestion,
   network,
   fleet,
   otlp,

@@ -12,6 +12,8 @@ export interface Service {
   /** All that the client will send. Anything else is refused before a request is built. */
   readonly routes: readonly Route[];
   readonly headers?: Readonly<Record<string, string>>;
+  /** Keys that it is sent. They are struck from every reply, whatever its status. */
+  readonly secrets?: readonly string[];
 }
 
 export interface Request extends Route {

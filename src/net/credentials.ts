@@ -19,7 +19,10 @@ const SHORTEST_SECRET = 6;
 /** A backend's complaint may quote what it was sent. */
 export function withoutCredentials(text: string, credentials: Credentials): string {
   const { kind: _, ...parts } = credentials;
-  const secrets = [authorizationOf(credentials)?.split(" ")[1] ?? "", ...Object.values<string>(parts)];
+  return withoutSecrets(text, [authorizationOf(credentials)?.split(" ")[1] ?? "", ...Object.values<string>(parts)]);
+}
+
+export function withoutSecrets(text: string, secrets: readonly string[] = []): string {
   return secrets.reduce(
     (clean, secret) => (secret.length < SHORTEST_SECRET ? clean : clean.replaceAll(secret, "…")),
     text,

@@ -6,7 +6,7 @@ import type { Connection } from "../config/connection.ts";
 import type { Config } from "../config/schema.ts";
 import { InquestError } from "../query/errors.ts";
 import type { Client, Reply, Request, Service } from "./client-types.ts";
-import { authorizationOf, withoutCredentials } from "./credentials.ts";
+import { authorizationOf, withoutCredentials, withoutSecrets } from "./credentials.ts";
 import { dispatcherFor } from "./dispatcher.ts";
 import { type Peer, sizeFailure, statusFailure, timeoutFailure, transportFailure } from "./failures.ts";
 import { baseUrlOf, urlOf } from "./target.ts";
@@ -67,7 +67,7 @@ export function createClient(service: Service, connection: Connection, config: C
     const headers = { accept: "application/json", "content-type": content?.type, authorization, ...service.headers };
     const sent = { origin: url.origin, path: url.pathname + url.search, method, headers, body: content?.text, signal };
     const response = await (await dispatcher()).request(sent);
-    const received = await textOf(response.body, peer);
+    const received = withoutSecrets(await textOf(response.body, peer), service.secrets);
     const delay = retries < MOST_RETRIES ? retryDelay(response) : undefined;
     if (delay !== undefined)
       return sleep(delay, undefined, { signal }).then(() => exchange(url, request, signal, retries + 1));

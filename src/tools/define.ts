@@ -57,6 +57,8 @@ export interface Tool<Input extends z.ZodRawShape = z.ZodRawShape, Data extends 
   readonly longValues?: boolean;
   /** Its result is Inquest's or the operator's own text, not telemetry, so it is not fenced as untrusted. */
   readonly trusted?: boolean;
+  /** For a tool with no needs: whether this call reads the default instance, where there is one. */
+  readsInstance?(args: Args<Input>): boolean;
   /** Whether to fold the stack traces in its result; true when absent. */
   foldsStacks?(args: Args<Input>): boolean;
   /** Returns plain data, most important keys first. Masking, the size cap and rendering come afterwards. */

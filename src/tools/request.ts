@@ -17,8 +17,9 @@ export interface Request {
 
 const MOST_FORWARDS = 4;
 
-function instanceFor(tool: Tool, name: string | undefined, runtime: Runtime): Instance {
-  if (tool.needs.length === 0 && !name) return { name: "", config: runtime.config, sources: {} };
+function instanceFor(tool: Tool, args: Request["args"], name: string | undefined, runtime: Runtime): Instance {
+  const reads = tool.needs.length > 0 || (runtime.instances.length > 0 && tool.readsInstance?.(args));
+  if (!reads && !name) return { name: "", config: runtime.config, sources: {} };
   const instance = runtime.instance(name);
   const unmet = tool.needs.find((need) => !meets(instance, need));
   if (unmet === undefined) return instance;
@@ -39,7 +40,7 @@ export async function requestOf(wanted: string | Tool, raw: unknown, runtime: Ru
     throw invalid("invalid_argument", `${tool.name} leads to itself; name the tool to run.`);
   if ("run" in tool) {
     const hasLimit = (raw as { limit?: unknown }).limit != null;
-    return { tool, args, instance: instanceFor(tool, instance, runtime), hasLimit, forwards };
+    return { tool, args, instance: instanceFor(tool, args, instance, runtime), hasLimit, forwards };
   }
   const target = tool.forward(args, runtime.config);
   return requestOf(target.tool, { ...target.args, ...(instance && { instance }) }, runtime, forwards + 1);
