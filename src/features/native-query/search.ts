@@ -11,7 +11,7 @@ export const textArgs = {
 };
 
 interface Found {
-  readonly rows: readonly object[];
+  readonly rows: object[];
   /** With the rows that were not fetched. */
   readonly total: number;
 }
