@@ -56,18 +56,16 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
   const { address, port } = server.address() as AddressInfo;
   const url: URL = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${port}${policy.path}`);
   log.announce("listening", { url: url.href, version: VERSION, pid: process.pid });
-  return {
-    url,
-    log,
-    async close() {
-      const closed = once(server.close(), "close");
-      await Promise.race([drained(), sleep(http.shutdown_seconds * 1000, undefined, { ref: false })]);
-      server.closeAllConnections();
-      await closed;
-      for (const route of routes) await route.close?.();
-      log.write("info", "stopped");
-    },
-  };
+  async function stop(): Promise<void> {
+    const closed = once(server.close(), "close");
+    await Promise.race([drained(), sleep(http.shutdown_seconds * 1000, undefined, { ref: false })]);
+    server.closeAllConnections();
+    await closed;
+    for (const route of routes) await route.close?.();
+    log.write("info", "stopped");
+  }
+  let stopping: Promise<void> | undefined;
+  return { url, log, close: () => (stopping ??= stop()) };
 }
 
 /** Serves until SIGINT or SIGTERM. A second signal ends the process at once. */
