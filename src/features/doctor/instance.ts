@@ -1,0 +1,97 @@
+import type { FacetName } from "../../query/facets.ts";
+import { SIGNALS } from "../../query/records.ts";
+import type { Context } from "../../tools/define.ts";
+import { FACET_TRIALS, readsData, type Trial } from "./capabilities.ts";
+import { attempt, type Check, fail, failure, pass, warn } from "./check.ts";
+import { SETTING_TRIALS } from "./settings.ts";
+
+export type Instance = Context["instances"][number];
+type Backend = Instance["sources"][number];
+
+const DOUBT_FIXES = {
+  no_data: "Check that data still arrives, that this account may read it, and the names in the config.",
+  stale: "Check that data still arrives, and the clocks of its senders.",
+  partial: "Mend what this names; until then answers may fall short.",
+};
+
+/** An answer that came with a doubt is not a pass. */
+const tried = (instance: Instance, check: string, trial: Trial) =>
+  attempt(check, () =>
+    instance.visit(async (context) => {
+      const outcome = await trial(context);
+      const { status, notes } = context.evidence;
+      return outcome.status !== "pass" || status === "complete" ? outcome : warn(notes.join(" "), DOUBT_FIXES[status]);
+    }),
+  );
+
+function connects({ probe, signals }: Backend): Trial {
+  return async ({ config, instance, facet, evidence, call }) => {
+    if (!probe) {
+      const { length } = evidence.take(await facet("inspect")(call)).filter(({ problem }) => !problem);
+      return length > 0 ? pass(`files read: ${length}`) : fail("No file could be read", '"inquest inspect" says why.');
+    }
+    const { kind, version, detail } = evidence.take(await probe(call));
+    const about = [[kind, version].join(" ").trim(), detail].filter(Boolean).join(", ");
+    const bound = config.instances.find(({ name }) => name === instance)?.sources;
+    const binding = SIGNALS.flatMap((signal) => (signals.includes(signal) && bound?.[signal]) || [])[0];
+    const connection = binding?.url ? binding.connection() : undefined;
+    if (connection?.url.startsWith("https:") && !connection.verify_tls) {
+      const { nameOf } = connection;
+      return warn(`${about}; its certificate is not checked`, `Set ${nameOf("ca_bundle")}, and unset ${nameOf("verify_tls")}.`);
+    }
+    if (connection?.url.startsWith("http:") && connection.allow_http) {
+      return warn(`${about}; it is reached over plain HTTP`, `Use an https URL in ${connection.nameOf("url")}.`);
+    }
+    return pass(about);
+  };
+}
+
+/** Fixtures have neither a connection nor a signal. */
+const backendsOf = ({ sources }: Instance) => sources.filter(({ probe, signals }) => probe || signals.length > 0);
+
+export function connectionChecks(instance: Instance): Promise<Check[]> {
+  if (instance.withheld) return Promise.resolve([{ check: "connection", ...failure(instance.withheld) }]);
+  return Promise.all(backendsOf(instance).map((backend) => tried(instance, "connection", connects(backend))));
+}
+
+async function laterChecks(instance: Instance, lost: readonly string[]): Promise<Check[]> {
+  const { hasLogs, facets } = await instance.visit(async ({ logs, metrics, offers }) => ({
+    hasLogs: logs.available && !lost.includes("logs") && (await logs.coverage().catch(() => undefined))?.records,
+    facets: Object.entries(FACET_TRIALS).filter(([name]) => {
+      const isLost = (signal: string) => lost.includes(signal);
+      const facet = name as FacetName;
+      return offers(facet) && ![logs, metrics].some((reader) => isLost(reader.signal) && reader.offers(facet));
+    }),
+  }));
+  const ofLines = ["lookup", "similar"];
+  const trials = [
+    ...facets.filter(([name]) => hasLogs || !ofLines.includes(name)),
+    ...(hasLogs ? Object.entries(SETTING_TRIALS) : []),
+  ];
+  return Promise.all(trials.map(([name, trial]) => tried(instance, name, trial)));
+}
+
+const skipped = (check: string): Check => ({
+  check,
+  status: "skipped",
+  detail: "Not tried without a connection",
+  fix: "Mend the connection first.",
+});
+
+export async function instanceChecks(instance: Instance): Promise<Check[]> {
+  const connections = await connectionChecks(instance);
+  const backends = backendsOf(instance).map(({ signals }, at) => ({
+    signals: SIGNALS.filter((signal) => signals.includes(signal)),
+    isLost: connections[at]?.status === "fail",
+  }));
+  const data = backends
+    .filter(({ signals }) => signals.length > 0)
+    .map(({ signals, isLost }) => {
+      const check = signals.length > 1 ? "data" : String(signals);
+      return isLost ? skipped(check) : tried(instance, check, readsData(signals));
+    });
+  const lost = backends.flatMap(({ signals, isLost }) => (isLost ? signals : []));
+  const isCutOff = connections.length > 0 && connections.every(({ status }) => status === "fail");
+  const later = isCutOff ? [] : laterChecks(instance, lost).catch((error) => [{ check: "queries", ...failure(error) }]);
+  return [...connections, ...(await Promise.all(data)), ...(await later)];
+}

@@ -1,0 +1,49 @@
+// Whether an instance's settings fit its logs.
+import { investigation } from "../../config/sections/investigation.ts";
+import { suggest } from "../../query/nearest.ts";
+import { count } from "../../query/plan.ts";
+import { exists } from "../../query/predicate.ts";
+import type { Context } from "../../tools/define.ts";
+import type { Trial } from "./capabilities.ts";
+import { pass, warn } from "./check.ts";
+import { FIELD_LISTS, isStored } from "./detect/lists.ts";
+
+const DETECT = '"inquest detect" suggests settings from the logs.';
+
+/** A list names candidates, so one that exists is enough. */
+function namedFields({ config }: Context): [setting: string, names: readonly string[]][] {
+  const defaults = investigation.parse({});
+  const { investigation: own, focus } = config;
+  const lists = FIELD_LISTS.filter((key) => String(own[key]) !== String(defaults[key]) && own[key].length > 0);
+  const singles = Object.entries(own.group_fields).map(([key, name]) => [`group_fields.${key}`, name] as const);
+  return [
+    ...lists.map((key): [string, string[]] => [key, own[key]]),
+    ...[...singles, ["focus.field", focus.field] as const].flatMap(([key, name]): [string, string[]][] =>
+      name ? [[key, [name]]] : [],
+    ),
+  ];
+}
+
+const fields: Trial = async (context) => {
+  const { logs } = context;
+  const known = (await logs.fields()).map(({ name }) => name);
+  const missing = namedFields(context)
+    .filter(([, names]) => !names.some((name) => isStored(name, known)))
+    .map(([key, names]) => `${key} names ${names.join(", ")}, which the logs lack. ${suggest(names[0] ?? "", known)}`);
+  if (missing.length > 0) return warn(missing.join(" "), DETECT);
+  const [table] = await logs.aggregate([{ measures: { named: count(exists("service")) } }]);
+  return table.groups[0]?.values.named ? pass(`${known.length} known`) : warn("No line names its service", DETECT);
+};
+
+const errors: Trial = async ({ logs, config }) => {
+  const { error_query } = config.investigation;
+  if (!error_query) {
+    if (await logs.count(exists("level"))) return pass("told by their level");
+    return warn("No line has a level, so errors are guessed from words", `Set error_query. ${DETECT}`);
+  }
+  const [matches, lines] = await Promise.all([logs.count(await logs.filter(error_query)), logs.count()]);
+  if (matches > 0 && matches < lines) return pass(`error_query matches ${matches} of ${lines} lines`);
+  return warn(`error_query matches ${matches ? "every" : "no"} line`, `Check it against a known error. ${DETECT}`);
+};
+
+export const SETTING_TRIALS = { fields, errors };
