@@ -20,6 +20,7 @@ export { CATALOGUE } from "./app/runtime.ts";
 export { VERSION } from "./config/package-files.ts";
 export type { InspectResult } from "./features/inspect/index.ts";
 export type { SearchResult } from "./features/logs/index.ts";
+export { loadWatcher, type Report as AlertReport } from "./features/monitors/index.ts";
 export type * from "./features/root-cause/index.ts";
 export type * from "./features/scan/index.ts";
 export { createClock } from "./query/clock.ts";
@@ -54,7 +55,7 @@ export interface App {
   readonly prompts: readonly Prompt[];
   resources(): Promise<readonly Resource[]>;
   /** Never throws: a failure is a result too. */
-  call<Data = object>(tool: string, args: unknown, options?: RunOptions): Promise<Result<Data>>;
+  call<Data = object>(tool: string | Tool, args: unknown, options?: RunOptions): Promise<Result<Data>>;
   /** The same for a tool that is in no catalogue: the work of a command that no client may ask for. */
   run<Data extends object>(
     tool: Tool & { run(...args: never[]): Promise<Data> },

@@ -14,6 +14,7 @@ import { knowledge } from "./sections/knowledge.ts";
 import { kube } from "./sections/kube.ts";
 import { limits } from "./sections/limits.ts";
 import { canary, canonloom, ingestion, models } from "./sections/models.ts";
+import { monitors } from "./sections/monitors.ts";
 import { native } from "./sections/native.ts";
 import { network } from "./sections/network.ts";
 import { otlp } from "./sections/otlp.ts";
@@ -71,6 +72,7 @@ export const configSchema = z.strictObject({
   otlp,
   connections,
   bridge,
+  ...monitors,
   http,
 });
 

@@ -7,6 +7,7 @@ import { instanceTools } from "./instances/index.ts";
 import { knowledgeTools, skillResources } from "./knowledge/index.ts";
 import { kubePrompts, kubeResources, kubeTools } from "./kube/index.ts";
 import { logTools } from "./logs/index.ts";
+import { monitorTools } from "./monitors/index.ts";
 import { nativeQueryTools, runResources } from "./native-query/index.ts";
 import { patternTools } from "./patterns/index.ts";
 import { questionTools } from "./questions/index.ts";
@@ -29,6 +30,7 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...knowledgeTools,
   ...guideTools,
   ...nativeQueryTools,
+  ...monitorTools,
 ];
 
 export const TOOL_PROVIDERS: readonly ToolProvider[] = [];

@@ -73,7 +73,7 @@ function explain(issue: z.core.$ZodIssue, tool: Declaration): string {
 }
 
 /** A caller's arguments, checked against the tool's declaration. Every tool also takes `instance`. */
-export function parseArguments(tool: Declaration, raw: unknown): { args: Record<string, unknown>; instance?: string } {
+export function parseArguments(tool: Declaration, raw: unknown, defaults: object = {}): { args: Record<string, unknown>; instance?: string } {
   if (typeof raw !== "object" || raw === null || Array.isArray(raw)) {
     throw invalid("invalid_argument", 'Arguments must be a JSON object, such as {"since": "15m"}.');
   }
@@ -82,7 +82,8 @@ export function parseArguments(tool: Declaration, raw: unknown): { args: Record<
   }
   const named = withoutAliases(raw as Record<string, unknown>, Object.keys(tool.input));
   const schema = z.strictObject({ ...tool.input, ...INSTANCE_ARG });
-  const { data, error } = schema.safeParse(coerced(named, inputSchemaOf(tool)));
+  const fallbacks = Object.fromEntries(Object.entries(defaults).filter(([name]) => name in tool.input));
+  const { data, error } = schema.safeParse(coerced({ ...fallbacks, ...named }, inputSchemaOf(tool)));
   if (error) throw invalid("invalid_argument", error.issues.map((issue) => explain(issue, tool)).join(" "));
   const { instance, ...args } = data;
   return { args, instance: instance as string | undefined };

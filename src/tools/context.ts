@@ -8,6 +8,7 @@ import type { Signal } from "../query/records.ts";
 import type { Call } from "../query/source.ts";
 import type { Caller } from "./caller.ts";
 import type { Catalogue } from "./catalogue.ts";
+import type { Tool } from "./define.ts";
 import type { EvidenceLog } from "./evidence.ts";
 import type { Focus } from "./focus.ts";
 import type { entryOf } from "./listing.ts";
@@ -24,6 +25,13 @@ interface InstanceView {
   visit<T>(work: (context: Context) => Promise<T>): Promise<T>;
 }
 
+export interface InvokeOptions {
+  /** Hold the result to `limits.max_output_chars`, as for a model. */
+  readonly capped?: boolean;
+  /** Arguments for a tool that takes them and was not given them. */
+  readonly defaults?: object;
+}
+
 /** Everything that a tool may use during one call. */
 export interface Context {
   readonly config: Config;
@@ -34,7 +42,7 @@ export interface Context {
   /** The caller's tools, each as a client is shown it, and whether its sources are there. */
   tools(): Promise<(ReturnType<typeof entryOf> & { usable: boolean })[]>;
   /** Runs another read-only tool with this caller's rights, by default on this instance. It never throws. */
-  invoke<Data = object>(tool: string, args: object, options?: { capped?: boolean }): Promise<Result<Data>>;
+  invoke<Data = object>(tool: string | Tool, args: object, options?: InvokeOptions): Promise<Result<Data>>;
   readonly caller: Caller;
   readonly admits: Catalogue["admits"];
   /** The caller's primer; empty with no role. */

@@ -4,7 +4,7 @@ import { InquestError } from "../query/errors.ts";
 import type { Window } from "../query/plan.ts";
 import type { Call } from "../query/source.ts";
 import { hullOf, resolveWindow } from "../query/window.ts";
-import type { Context } from "./context.ts";
+import type { Context, InvokeOptions } from "./context.ts";
 import { judgeCoverage } from "./coverage.ts";
 import { withDeadline } from "./deadline.ts";
 import type { Tool } from "./define.ts";
@@ -24,7 +24,7 @@ export interface Opening {
   readonly call: Call;
   readonly evidence: EvidenceLog;
   readonly fit: Context["fit"];
-  readonly invoke?: (name: string, args: object, options: Call & { capped?: boolean }) => Promise<Result>;
+  readonly invoke?: (tool: string | Tool, args: object, options: Call & InvokeOptions) => Promise<Result>;
 }
 
 /** Of the call's deadline, so that the caller outlasts a visit that hangs. */
@@ -83,7 +83,7 @@ export async function openContext(opening: Opening): Promise<Context> {
       await runtime.catalogue.refresh();
       return runtime.catalogue.tools.map((tool) => ({ ...entryOf(tool, runtime), usable: isUsable(tool, runtime) }));
     },
-    async invoke<Data>(name: string, given: object, options?: { capped?: boolean }) {
+    async invoke<Data>(name: string | Tool, given: object, options?: InvokeOptions) {
       if (!opening.invoke) throw new Error("A stream of records calls no tool.");
       return (await opening.invoke(name, given, { ...call, ...options })) as Result<Data>;
     },

@@ -5,7 +5,7 @@ import { createClock } from "../query/clock.ts";
 import type { Envelope, Evidence } from "../query/envelope.ts";
 import type { Call } from "../query/source.ts";
 import { defaultSpans } from "./args.ts";
-import type { Context } from "./context.ts";
+import type { Context, InvokeOptions } from "./context.ts";
 import { withDeadline } from "./deadline.ts";
 import type { Tool } from "./define.ts";
 import { EvidenceLog } from "./evidence.ts";
@@ -15,9 +15,7 @@ import { type Opening, openContext } from "./open-context.ts";
 import { type Request, requestOf } from "./request.ts";
 import { withinTimeBudget } from "./time-budget.ts";
 
-export interface RunOptions extends Partial<Call> {
-  /** Hold the result to `limits.max_output_chars`, as for a model. */
-  readonly capped?: boolean;
+export interface RunOptions extends Partial<Call>, InvokeOptions {
   /** How many tools led to this call. Above 0, only a read-only tool runs. */
   readonly forwards?: number;
 }
@@ -84,7 +82,7 @@ export async function runTool(
   const { config, mask, manners } = runtime;
   const plain: Style = { config, mask, capped: options.capped ?? false, foldsStacks: true, longValues: false };
   try {
-    const request = await requestOf(wanted, raw, runtime, options.forwards);
+    const request = await requestOf(wanted, raw, runtime, options);
     const { tool, args } = request;
     const style = {
       ...plain,

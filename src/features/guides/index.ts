@@ -7,7 +7,7 @@ import { defineTool } from "../../tools/define.ts";
 const getDocs = defineTool({
   name: "get_docs",
   description:
-    "Inquest's guides (query-craft, otel-data, logs, traces, metrics, kql) and a page for each KQL operator and function. With no name, the list.",
+    "Inquest's guides (query-craft, otel-data, logs, traces, metrics, kql, alerts, dashboards) and a page for each KQL operator and function. With no name, the list.",
   roles: ["core"],
   needs: [],
   trusted: true,

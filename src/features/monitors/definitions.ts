@@ -1,0 +1,98 @@
+import type { Config } from "../../config/schema.ts";
+import type { Monitors } from "../../config/sections/monitors.ts";
+import { invalid } from "../../query/errors.ts";
+import { suggest } from "../../query/nearest.ts";
+import { stateOf, storedState } from "../../state/index.ts";
+import type { Caller } from "../../tools/define.ts";
+import { maySee, OPERATOR, ownerOf, projectOf } from "./owner.ts";
+
+export type Kind = keyof Monitors;
+
+export interface Monitor<K extends Kind> {
+  readonly name: string;
+  readonly from: "config" | "saved";
+  readonly owner: Caller;
+  readonly definition: Monitors[K];
+}
+
+export interface Viewer {
+  readonly config: Config;
+  readonly caller: Caller;
+}
+
+interface Stored {
+  name: string;
+  definition: string;
+  owner: string;
+}
+
+const MOST_OF_A_KIND = 200;
+
+/** Those of the config file, then the saved ones. The file wins where both use a name. */
+export async function allMonitors<K extends Kind>(kind: K, config: Config): Promise<Monitor<K>[]> {
+  const declared = config[`${kind}s`] as Record<string, Monitors[K]>;
+  const sql = "SELECT name, definition, owner FROM monitors WHERE project = ? AND kind = ? ORDER BY name";
+  const rows = (await storedState(config))?.all<Stored>(sql, projectOf(config), kind) ?? [];
+  return [
+    ...Object.entries(declared).map(
+      ([name, definition]): Monitor<K> => ({ name, from: "config", owner: OPERATOR, definition }),
+    ),
+    ...rows
+      .filter(({ name }) => !Object.hasOwn(declared, name))
+      .map(({ name, definition, owner }): Monitor<K> => {
+        return { name, from: "saved", owner: JSON.parse(owner), definition: JSON.parse(definition) };
+      }),
+  ];
+}
+
+export const listMonitors = async <K extends Kind>(kind: K, { config, caller }: Viewer): Promise<Monitor<K>[]> =>
+  (await allMonitors(kind, config)).filter(({ owner }) => maySee(caller, owner));
+
+export async function findMonitor<K extends Kind>(kind: K, name: string, viewer: Viewer): Promise<Monitor<K>> {
+  const known = await listMonitors(kind, viewer);
+  const found = known.find((monitor) => monitor.name === name);
+  if (found) return found;
+  const names = known.map((monitor) => monitor.name);
+  throw invalid(`unknown_${kind}`, `There is no ${kind} "${name}". ${suggest(name, names)}`);
+}
+
+function refuseDeclared(kind: Kind, name: string, config: Config): void {
+  if (!Object.hasOwn(config[`${kind}s`], name)) return;
+  throw invalid("declared", `The ${kind} "${name}" is declared in the config file, and can only be changed there.`);
+}
+
+export async function saveMonitor<K extends Kind>(
+  kind: K,
+  { name, overwrite, definition }: { name: string; overwrite: boolean; definition: Monitors[K] },
+  { config, caller }: Viewer,
+): Promise<{ saved: string; replaced: boolean }> {
+  refuseDeclared(kind, name, config);
+  const state = await stateOf(config);
+  const project = projectOf(config);
+  return state.transaction(() => {
+    const rows = state.all<Stored>("SELECT name, owner FROM monitors WHERE project = ? AND kind = ?", project, kind);
+    const earlier = rows.find((row) => row.name === name);
+    if (earlier && !maySee(caller, JSON.parse(earlier.owner))) throw invalid("exists", `The name "${name}" is taken.`);
+    if (earlier && !overwrite) throw invalid("exists", `The ${kind} "${name}" exists; overwrite: true replaces it.`);
+    if (!earlier && rows.length >= MOST_OF_A_KIND)
+      throw invalid("too_many", `At most ${MOST_OF_A_KIND} ${kind}s can be saved; delete one first.`);
+    const values = [JSON.stringify(definition), JSON.stringify(ownerOf(caller)), Date.now()];
+    state.run("INSERT OR REPLACE INTO monitors VALUES (?, ?, ?, ?, ?, ?)", project, kind, name, ...values);
+    return { saved: name, replaced: earlier !== undefined };
+  });
+}
+
+export async function deleteMonitor(kind: Kind, name: string, viewer: Viewer): Promise<{ deleted: string }> {
+  const { config } = viewer;
+  await findMonitor(kind, name, viewer);
+  refuseDeclared(kind, name, config);
+  const alerts = kind === "workflow" ? await allMonitors("alert", config) : [];
+  if (alerts.some(({ definition }) => definition.workflow === name))
+    throw invalid("in_use", `An alert runs the workflow "${name}"; change or delete that alert first.`);
+  const state = await stateOf(config);
+  state.transaction(() => {
+    state.run("DELETE FROM monitors WHERE project = ? AND kind = ? AND name = ?", projectOf(config), kind, name);
+    if (kind === "alert") state.run("DELETE FROM alert_states WHERE project = ? AND name = ?", projectOf(config), name);
+  });
+  return { deleted: name };
+}

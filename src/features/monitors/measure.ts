@@ -1,0 +1,53 @@
+import type { Monitors } from "../../config/sections/monitors.ts";
+import { readCondition } from "../../query/condition.ts";
+import { and, equals } from "../../query/predicate.ts";
+import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
+
+/** One look at an alert's data. */
+export interface Reading {
+  readonly fires: boolean;
+  readonly summary: string;
+}
+
+type Alert = Monitors["alert"];
+
+const MOST_SERIES_NAMED = 5;
+
+async function readCount({ signal = "logs", query, condition = "" }: Alert, context: Context): Promise<Reading> {
+  const count = await context[signal].count(await context[signal].filter(query));
+  await context.judgeCoverage();
+  const comparison = readCondition(condition);
+  // Too few records prove nothing while some may be missing.
+  const canTell = comparison?.isFloor || context.evidence.status === "complete";
+  return {
+    fires: Boolean(canTell && comparison?.holds(count)) && context.evidence.status !== "no_data",
+    summary: `${count} ${signal}${query ? ` match ${query}` : ""} (fires when ${condition})`,
+  };
+}
+
+async function readMetric({ metric = "", query, condition = "" }: Alert, context: Context): Promise<Reading> {
+  const { metrics, evidence } = context;
+  const where = and(equals("metric", metric), await metrics.filter(query));
+  const [{ groups }] = await metrics.aggregate([
+    { where, groupBy: ["service", "host"], measures: { reading: { kind: "reading" } } },
+  ]);
+  const series = groups.flatMap(({ keys, values: { reading } }) =>
+    typeof reading === "number" ? { name: keys.filter(Boolean).join(" on ") || "all", reading } : [],
+  );
+  if (series.length === 0) evidence.doubt("no_data", `There is no reading of ${metric} in this window.`);
+  const beyond = series.filter(({ reading }) => readCondition(condition)?.holds(reading));
+  const named = beyond.slice(0, MOST_SERIES_NAMED).map(({ name, reading }) => `${name} ${Number(reading.toPrecision(4))}`);
+  const summary = `${metric} is ${condition} in ${beyond.length} of ${series.length} series`;
+  return { fires: beyond.length > 0, summary: beyond.length > 0 ? `${summary}: ${named.join(", ")}` : summary };
+}
+
+/** An alert's condition as a tool, so that it gets the window, mask and evidence of any other call. */
+export const conditionTool = (alert: Alert) =>
+  defineTool({
+    name: "This alert",
+    description: "Judges an alert's condition.",
+    roles: ["core"],
+    needs: [alert.metric ? "metrics" : (alert.signal ?? "logs")],
+    input: windowArgs("15m"),
+    run: (_args, context) => (alert.metric ? readMetric(alert, context) : readCount(alert, context)),
+  });

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import type { Config } from "../../config/schema.ts";
+import { createClock } from "../../query/clock.ts";
+import { invalid } from "../../query/errors.ts";
+import { type State, stateOf, storedState } from "../../state/index.ts";
+import type { Caller } from "../../tools/define.ts";
+import type { Notice } from "../notify/index.ts";
+import type { Viewer } from "./definitions.ts";
+import { maySee, projectOf } from "./owner.ts";
+import type { StepResult } from "./steps.ts";
+
+const HEADLINES = {
+  firing: "FIRING",
+  resolved: "RESOLVED",
+  no_data: "NO DATA (cannot be judged)",
+  failed: "FAILED (cannot be judged)",
+  recovered: "WATCHING AGAIN (not firing)",
+  workflow: "WORKFLOW",
+};
+
+export type RunEvent = keyof typeof HEADLINES;
+
+/** A change of an alert's state, or a workflow run by hand. */
+export interface Run {
+  readonly at: number;
+  readonly owner: Caller;
+  readonly name: string;
+  readonly event: RunEvent;
+  readonly summary: string;
+  readonly steps: readonly StepResult[];
+}
+
+interface Stored extends Pick<Run, "at" | "name" | "event" | "summary"> {
+  id: number;
+  owner: string;
+  steps: string;
+}
+
+interface Delivery {
+  connection: string;
+  status: string;
+  attempts: number;
+  problem: string | null;
+}
+
+const RUNS_KEPT = 2000;
+
+function noticeOf({ at, name, event, summary, steps }: Run, instance: string | undefined, config: Config): Notice {
+  const time = createClock(config.timezone).format(at);
+  const sections = steps.map(({ tool, status, text }) => {
+    const title = tool === "root_cause" ? "Diagnosis" : tool;
+    return `${title}${status === "complete" ? "" : ` (${status})`}: ${text}`;
+  });
+  const headline = `${HEADLINES[event]}: ${name}${instance ? ` on ${instance}` : ""}, ${time}`;
+  return {
+    text: [`${headline}\n${summary}`.trim(), ...sections].join("\n\n"),
+    // A delivery can be repeated when its answer is lost; the id tells a receiver so.
+    facts: { id: randomUUID(), alert: name, state: event, instance, time, summary, steps },
+  };
+}
+
+/** Records the run and queues its message for each connection, as one change. Returns the run's id. */
+export function recordRun(state: State, config: Config, run: Run, to: { notify: string[]; instance?: string }): number {
+  const project = projectOf(config);
+  const notice = JSON.stringify(noticeOf(run, to.instance, config));
+  return state.transaction(() => {
+    const values = [run.at, JSON.stringify(run.owner), run.name, run.event, run.summary, JSON.stringify(run.steps)];
+    state.run("INSERT INTO monitor_runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", project, ...values);
+    const id = state.get<{ id: number }>("SELECT last_insert_rowid() AS id")?.id ?? 0;
+    for (const connection of new Set(to.notify)) {
+      const sql = "INSERT INTO outbox (project, run, name, connection, notice, queued_at) VALUES (?, ?, ?, ?, ?, ?)";
+      state.run(sql, project, id, run.name, connection, notice, Date.now());
+    }
+    const oldest = "SELECT id FROM monitor_runs WHERE project = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";
+    state.run(`DELETE FROM outbox WHERE project = ?1 AND status != 'pending' AND run <= (${oldest})`, project, RUNS_KEPT);
+    state.run(`DELETE FROM monitor_runs WHERE project = ?1 AND id <= (${oldest})`, project, RUNS_KEPT);
+    return id;
+  });
+}
+
+async function visibleRuns({ config, caller }: Viewer) {
+  const state = await storedState(config);
+  const sql = "SELECT id, at, owner, name, event, summary FROM monitor_runs WHERE project = ? ORDER BY id DESC";
+  const rows = state?.all<Omit<Stored, "steps">>(sql, projectOf(config)) ?? [];
+  const clock = createClock(config.timezone);
+  return {
+    rows: rows.filter(({ owner }) => maySee(caller, JSON.parse(owner))),
+    shown: ({ id, at, name, event, summary }: Omit<Stored, "steps">) => ({
+      ...{ id, time: clock.format(at), name, event, summary },
+      deliveries: state?.all<Delivery>("SELECT connection, status, attempts, problem FROM outbox WHERE run = ?", id) ?? [],
+    }),
+  };
+}
+
+export async function listRuns({ name, limit }: { name?: string; limit: number }, viewer: Viewer) {
+  const { rows, shown } = await visibleRuns(viewer);
+  const matching = rows.filter((row) => name === undefined || row.name === name);
+  const runs = matching.slice(0, limit).map((row) => {
+    const { summary, deliveries, ...run } = shown(row);
+    const notified = deliveries.map(({ connection, status }) => `${connection}: ${status}`).join(", ");
+    return { ...run, summary: summary.split("\n")[0], notified: notified || undefined };
+  });
+  return { total: matching.length, runs };
+}
+
+export async function getRun(id: number, viewer: Viewer) {
+  const { rows, shown } = await visibleRuns(viewer);
+  const row = rows.find((each) => each.id === id);
+  if (!row) throw invalid("unknown_run", `There is no run ${id}. list_runs has the ids.`);
+  const stored = (await stateOf(viewer.config)).get<Stored>("SELECT steps FROM monitor_runs WHERE id = ?", id);
+  return { ...shown(row), steps: JSON.parse(stored?.steps ?? "[]") as StepResult[] };
+}
+
+export async function deleteRun(id: number, viewer: Viewer) {
+  const { deliveries } = await getRun(id, viewer);
+  const state = await stateOf(viewer.config);
+  state.transaction(() => {
+    state.run("DELETE FROM monitor_runs WHERE id = ?", id);
+    state.run("DELETE FROM outbox WHERE run = ?", id);
+  });
+  return { deleted: id, messages_withdrawn: deliveries.filter(({ status }) => status === "pending").length };
+}

@@ -1,0 +1,26 @@
+/** `project` is the path of the config file, or empty: names of instances and connections mean nothing without it. */
+export const MONITOR_TABLES = `
+CREATE TABLE monitors (
+  project TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL,
+  definition TEXT NOT NULL, owner TEXT NOT NULL, saved_at INTEGER NOT NULL,
+  PRIMARY KEY (project, kind, name)
+);
+CREATE TABLE alert_states (
+  project TEXT NOT NULL, name TEXT NOT NULL, started_at INTEGER NOT NULL,
+  state TEXT, summary TEXT, unresolved INTEGER NOT NULL DEFAULT 0, changed_at INTEGER, judged_at INTEGER,
+  PRIMARY KEY (project, name)
+);
+CREATE TABLE monitor_runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, at INTEGER NOT NULL, owner TEXT NOT NULL,
+  name TEXT NOT NULL, event TEXT NOT NULL, summary TEXT NOT NULL, steps TEXT NOT NULL
+);
+CREATE INDEX monitor_runs_by_project ON monitor_runs (project, id);
+CREATE TABLE outbox (
+  id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, run INTEGER NOT NULL, name TEXT NOT NULL,
+  connection TEXT NOT NULL, notice TEXT NOT NULL, queued_at INTEGER NOT NULL, status TEXT NOT NULL DEFAULT 'pending',
+  attempts INTEGER NOT NULL DEFAULT 0, retry_at INTEGER NOT NULL DEFAULT 0, held_until INTEGER NOT NULL DEFAULT 0,
+  problem TEXT
+);
+CREATE INDEX outbox_by_status ON outbox (project, status, id);
+CREATE INDEX outbox_by_run ON outbox (run);
+`;

@@ -1,0 +1,51 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { openApp } from "../../src/app.ts";
+import { watchOnce } from "../../src/features/monitors/watch.ts";
+import { environment, jsonLines, scratch, withConfig } from "../support/doors.js";
+import { listen } from "../support/http.js";
+
+export const line = (secondsAgo, message, level = "info") => ({
+  timestamp: new Date(Date.now() - secondsAgo * 1000).toISOString(),
+  service: "checkout",
+  level,
+  message,
+});
+
+/** Half an hour of calm, up to now. */
+export const calm = () => Array.from({ length: 180 }, (_, index) => line(1790 - index * 10, "request served"));
+
+/** A log file, a receiver for notifications, a home, and a config in which HOOK stands for the receiver's URL. */
+export async function watched(toml, moreEnv = {}) {
+  const hook = { received: [], status: 200 };
+  const server = await listen(async (request, response) => {
+    const body = JSON.parse(Buffer.concat(await request.toArray()));
+    if (hook.status === 200) hook.received.push({ path: request.url, headers: request.headers, body });
+    response.writeHead(hook.status).end(request.url);
+  });
+  const file = join(scratch(), "app.jsonl");
+  const env = { ...withConfig(toml.replaceAll("HOOK", server.url)), INQUEST_HOME: scratch(), ...moreEnv };
+  const open = (more) => {
+    const app = openApp({ paths: [file], demo: false, env: environment({ ...env, ...more }), cwd: process.env.HOME });
+    onTestFinished(app.close);
+    return app;
+  };
+  const write = (records) => writeFileSync(file, jsonLines(records));
+  write(calm());
+  return {
+    ...{ hook, file, env, open, write },
+    states: () => hook.received.map(({ body }) => body.state),
+    /** One round by a new app, as after a restart. */
+    async once() {
+      const seen = [];
+      const report = { evaluated: ({ state }) => seen.push(state), attempted() {}, failed() {} };
+      await watchOnce(open(), report, new AbortController().signal);
+      return seen;
+    },
+  };
+}
+
+export const OPS = '[connections.ops]\ntype = "webhook"\nurl = "HOOK/hook"\n';
+export const CRASHES = `${OPS}[alerts.crashes]\nrules = ["crash"]\nevery = "1s"\nsince = "15m"\nnotify = ["ops"]\n`;
+export const crashed = () => [...calm(), line(5, "panic: out of memory password=hunter2-Zx9 @everyone <!channel>", "fatal")];
