@@ -65,7 +65,7 @@ export function runtimeFor(given: Caller, wiring: Wiring): Runtime {
     catalogue: createCatalogue(CATALOGUE, shown, {
       ceiling: general,
       onlyNarrows: caller.onlyNarrows,
-      providers: TOOL_PROVIDERS.map(({ prefix, tools }) => ({ prefix, tools: () => tools(runtime) })),
+      providers: TOOL_PROVIDERS.map((provider) => ({ ...provider, tools: () => provider.tools(runtime) })),
     }),
     memory: createMemory(),
     manners: createManners(config.fleet),

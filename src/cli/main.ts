@@ -13,6 +13,7 @@ import { addSearch } from "./search.ts";
 import { addServe } from "./serve.ts";
 import { addToken } from "./token.ts";
 import { addTrust } from "./trust.ts";
+import { addWatch } from "./watch.ts";
 import { addWhy } from "./why.ts";
 
 // A reader such as `head` may close the pipe once it has enough.
@@ -39,6 +40,7 @@ for (const add of [
   addExport,
   addInspect,
   addServe,
+  addWatch,
   addToken,
   addCache,
   addTrust,

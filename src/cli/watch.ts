@@ -6,7 +6,8 @@ interface WatchOptions extends DataOptions {
   readonly once?: boolean;
 }
 
-const NO_ALERTS = 'There is no alert: declare one as [alerts.NAME] in the config file. "inquest help alerts" shows how.';
+const NO_ALERTS =
+  'There is no alert: declare one as [alerts.NAME] in the config file. "inquest help alerts" shows how.';
 
 /** Prints what happens, and keeps the worst of it as the exit code. */
 function reporter({ once }: WatchOptions): AlertReport & { exitCode(): number } {

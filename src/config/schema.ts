@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { InstanceConfig } from "./instances.ts";
 import type { Repository } from "./repository.ts";
 import type { Group, Scope } from "./scope.ts";
+import { berserk_mcp } from "./sections/berserk-mcp.ts";
 import { cache } from "./sections/cache.ts";
 import { bridge, connections } from "./sections/connections.ts";
 import { cost } from "./sections/cost.ts";
@@ -73,6 +74,7 @@ export const configSchema = z.strictObject({
   connections,
   bridge,
   ...monitors,
+  berserk_mcp,
   http,
 });
 

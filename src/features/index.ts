@@ -1,5 +1,6 @@
 import type { CatalogueEntry, Prompt, Resources, ToolProvider } from "../tools/define.ts";
 import { changeTools } from "./changes/index.ts";
+import { clusterTools } from "./cluster-tools/index.ts";
 import { guideTools } from "./guides/index.ts";
 import { infraTools } from "./infra/index.ts";
 import { inspectTools } from "./inspect/index.ts";
@@ -33,7 +34,7 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...monitorTools,
 ];
 
-export const TOOL_PROVIDERS: readonly ToolProvider[] = [];
+export const TOOL_PROVIDERS: readonly ToolProvider[] = [clusterTools];
 
 export const PROMPTS: readonly Prompt[] = [...scanPrompts, ...kubePrompts];
 

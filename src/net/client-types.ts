@@ -27,6 +27,8 @@ export interface Request extends Route {
 export interface Reply {
   readonly status: number;
   readonly text: string;
+  /** The `Content-Type` header. */
+  readonly type?: string;
   /** Throws an `InquestError` when the body is not JSON. An integer too large for a double becomes a string. */
   json(): unknown;
 }

@@ -74,7 +74,7 @@ export function createClient(service: Service, connection: Connection, config: C
     const status = response.statusCode;
     const text = status < 300 ? received : withoutCredentials(received, connection.credentials);
     if (status >= 300 && !accept.includes(status)) throw statusFailure(peer, status, text);
-    return { status, text, json: () => parseJson(text, peer) };
+    return { status, text, type: response.headers["content-type"]?.toString(), json: () => parseJson(text, peer) };
   }
 
   return {

@@ -1,4 +1,5 @@
 import { AUTH_TABLES } from "./tables/auth.ts";
+import { MONITOR_TABLES } from "./tables/monitors.ts";
 
 /**
  * Item n brings a database from format version n to n + 1, in one transaction.
@@ -8,5 +9,6 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
   [
     // Version 1: each area's CREATE statements.
     AUTH_TABLES,
+    MONITOR_TABLES,
   ],
 ];

@@ -47,7 +47,7 @@ function coerced(value: unknown, schema: JsonSchema | undefined): unknown {
   if (schema?.type !== "object" || typeof meant !== "object" || meant === null || Array.isArray(meant)) {
     return schema ? meant : value;
   }
-  const given = Object.entries(meant).filter(([, item]) => item !== null);
+  const given = Object.entries(meant).filter(([, item]) => item != null);
   return Object.fromEntries(given.map(([key, item]) => [key, coerced(item, schema.properties?.[key])]));
 }
 
@@ -73,7 +73,11 @@ function explain(issue: z.core.$ZodIssue, tool: Declaration): string {
 }
 
 /** A caller's arguments, checked against the tool's declaration. Every tool also takes `instance`. */
-export function parseArguments(tool: Declaration, raw: unknown, defaults: object = {}): { args: Record<string, unknown>; instance?: string } {
+export function parseArguments(
+  tool: Declaration,
+  raw: unknown,
+  defaults: object = {},
+): { args: Record<string, unknown>; instance?: string } {
   if (typeof raw !== "object" || raw === null || Array.isArray(raw)) {
     throw invalid("invalid_argument", 'Arguments must be a JSON object, such as {"since": "15m"}.');
   }

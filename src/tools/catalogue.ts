@@ -51,7 +51,7 @@ interface Options {
   readonly ceiling?: Rights;
   /** Nor may a caller widen what the ceiling gives by default. */
   readonly onlyNarrows?: boolean;
-  readonly providers?: readonly { prefix: string; tools(): Promise<readonly CatalogueEntry[]> }[];
+  readonly providers?: readonly { prefix: string; deep?: boolean; tools(): Promise<readonly CatalogueEntry[]> }[];
 }
 
 const tierOf = ({ role, tier }: Rights) => tier ?? (role === "all" ? "deep" : "small");
@@ -90,7 +90,9 @@ export function createCatalogue(
       );
     },
     async refresh(name) {
-      const asked = providers.filter(({ prefix }) => name === undefined || name.startsWith(prefix));
+      const asked = providers.filter(
+        ({ prefix, deep }) => (tier === "deep" || !deep) && (name?.startsWith(prefix) ?? true),
+      );
       if (asked.length === 0) return;
       const fetched = asked.map(async ({ prefix, tools }) => provided.set(prefix, (await tools()).filter(isAllowed)));
       // A provider that fails must not take the whole list with it, but whoever calls its tool is told why.

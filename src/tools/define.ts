@@ -49,6 +49,8 @@ export interface Tool<Input extends z.ZodRawShape = z.ZodRawShape, Data extends 
   readonly focused?: boolean;
   /** It has no use for the window of all the data, so no file is read to find that. */
   readonly ownWindow?: boolean;
+  /** Its arguments are another server's, so a `since` among them is no window of Inquest's. */
+  readonly foreignArgs?: boolean;
   /** A summary that a remote backend need not compute again for a little while. */
   readonly rollUp?: boolean;
   /** A job with limits of its own, which the time budget of a remote backend does not cut short. */
@@ -75,6 +77,8 @@ export type CatalogueEntry = Tool | Forwarder;
 /** Tools that come and go while a server runs. Each one's name starts with `prefix`. */
 export interface ToolProvider {
   readonly prefix: `${string}__`;
+  /** It is not even asked in the small tier. */
+  readonly deep?: boolean;
   tools(
     view: Pick<Runtime, "config" | "catalogue" | "mask" | "caller" | "memory" | "instances">,
   ): Promise<readonly CatalogueEntry[]>;

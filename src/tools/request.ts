@@ -28,7 +28,12 @@ function instanceFor(tool: Tool, args: Request["args"], name: string | undefined
 }
 
 /** Finds the tool that will answer, checks its arguments and picks its instance. `forwards` tools led to this one. */
-export async function requestOf(wanted: string | Tool, raw: unknown, runtime: Runtime, { forwards = 0, defaults = {} }: { forwards?: number; defaults?: object }): Promise<Request> {
+export async function requestOf(
+  wanted: string | Tool,
+  raw: unknown,
+  runtime: Runtime,
+  { forwards = 0, defaults = {} }: { forwards?: number; defaults?: object },
+): Promise<Request> {
   if (typeof wanted === "string") await runtime.catalogue.refresh(wanted);
   const tool = typeof wanted === "string" ? runtime.catalogue.tool(wanted) : wanted;
   if (forwards > 0 && tool.effects?.writes) {
@@ -43,5 +48,8 @@ export async function requestOf(wanted: string | Tool, raw: unknown, runtime: Ru
     return { tool, args, instance: instanceFor(tool, args, instance, runtime), hasLimit, forwards };
   }
   const target = tool.forward(args, runtime.config);
-  return requestOf(target.tool, { ...target.args, ...(instance && { instance }) }, runtime, { forwards: forwards + 1, defaults });
+  return requestOf(target.tool, { ...target.args, ...(instance && { instance }) }, runtime, {
+    forwards: forwards + 1,
+    defaults,
+  });
 }

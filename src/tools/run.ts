@@ -62,7 +62,7 @@ async function answer(request: Request, runtime: Runtime, style: Style, options:
           forwards: request.forwards + 1,
         });
       const opening = { runtime, instance, tool, args, defaultSpan, call, evidence: log, fit, invoke };
-      const context = await openContext(opening);
+      const context = await openContext(tool.foreignArgs ? { ...opening, args: {} } : opening);
       const work = conclude(context, defaultSpan !== undefined);
       return isRemote(instance) && !tool.longRunning ? withinTimeBudget(context, work) : work;
     });

@@ -13,7 +13,7 @@ test("every KQL example binds against Berserk's table", async () => {
 
 test("with no name, get_docs lists the guides, the role's primer and the KQL words", async () => {
   const { data } = await call("get_docs", undefined, {}, { INQUEST_ROLE: "sre" });
-  expect(data.guide).toBe("kql, logs, metrics, otel-data, query-craft, traces, primer");
+  expect(data.guide).toBe("alerts, dashboards, kql, logs, metrics, otel-data, query-craft, traces, primer");
   expect(data.kql_aggregate).toContain("otel_rate");
 });
 

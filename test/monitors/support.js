@@ -19,11 +19,12 @@ export const calm = () => Array.from({ length: 180 }, (_, index) => line(1790 - 
 /** A log file, a receiver for notifications, a home, and a config in which HOOK stands for the receiver's URL. */
 export async function watched(toml, moreEnv = {}) {
   const hook = { received: [], status: 200 };
-  const server = await listen(async (request, response) => {
-    const body = JSON.parse(Buffer.concat(await request.toArray()));
+  const server = await listen((request, response, text) => {
+    const body = JSON.parse(text);
     if (hook.status === 200) hook.received.push({ path: request.url, headers: request.headers, body });
     response.writeHead(hook.status).end(request.url);
   });
+  onTestFinished(server.close);
   const file = join(scratch(), "app.jsonl");
   const env = { ...withConfig(toml.replaceAll("HOOK", server.url)), INQUEST_HOME: scratch(), ...moreEnv };
   const open = (more) => {
@@ -48,4 +49,7 @@ export async function watched(toml, moreEnv = {}) {
 
 export const OPS = '[connections.ops]\ntype = "webhook"\nurl = "HOOK/hook"\n';
 export const CRASHES = `${OPS}[alerts.crashes]\nrules = ["crash"]\nevery = "1s"\nsince = "15m"\nnotify = ["ops"]\n`;
-export const crashed = () => [...calm(), line(5, "panic: out of memory password=hunter2-Zx9 @everyone <!channel>", "fatal")];
+export const crashed = () => [
+  ...calm(),
+  line(5, "panic: out of memory @everyone <!channel> password=hunter2-Zx9", "fatal"),
+];

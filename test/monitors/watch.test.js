@@ -90,7 +90,8 @@ test("conditions count logs or read a metric, and a misspelt name is never ok", 
 test("each kind of connection gets its own body, in which log text mentions nobody", async () => {
   const kinds = ["slack", "discord", "discord_bridge"];
   const connections = kinds.map((type) => `[connections.${type}]\ntype = "${type}"\nurl = "HOOK/${type}?wait=true"\n`);
-  const workflow = '[workflows.lines]\nsteps = [{ tool = "search_logs", args = { query = "panic" } }]\nnotify = ["ops"]';
+  const workflow =
+    '[workflows.lines]\nsteps = [{ tool = "search_logs", args = { query = "panic" } }]\nnotify = ["ops"]';
   const alert = `[alerts.crashes]\nrules = ["crash"]\nworkflow = "lines"\nnotify = ${JSON.stringify(kinds)}\n`;
   const toml = `${OPS}${connections.join("")}secret_env = "RELAY_SECRET"\n${alert}${workflow}`;
   const { hook, write, once } = await watched(toml, { RELAY_SECRET: "relay-pass" });

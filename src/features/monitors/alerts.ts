@@ -36,7 +36,9 @@ async function statusOf({ name, definition }: Monitor<"alert">, { config, clock,
 }
 
 const watched = ({ rules, metric, signal = "logs", query, condition }: Monitors["alert"]) =>
-  [rules ? `rules ${rules.join(", ")}` : (metric ?? signal), query && `(${query})`, condition].filter(Boolean).join(" ");
+  [rules ? `rules ${rules.join(", ")}` : (metric ?? signal), query && `(${query})`, condition]
+    .filter(Boolean)
+    .join(" ");
 
 export async function listAlerts(context: Context) {
   const alerts = await listMonitors("alert", context);

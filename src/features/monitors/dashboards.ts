@@ -33,7 +33,10 @@ export async function viewDashboard({ name, since, until }: StepScope & { name: 
   return { name, panels: await Promise.all(panels) };
 }
 
-export async function saveDashboard({ name, overwrite, ...definition }: Saving & Monitors["dashboard"], context: Context) {
+export async function saveDashboard(
+  { name, overwrite, ...definition }: Saving & Monitors["dashboard"],
+  context: Context,
+) {
   await confirmSteps(definition.panels, { since: definition.since }, context);
   return saveMonitor("dashboard", { name, overwrite, definition }, context);
 }

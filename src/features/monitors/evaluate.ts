@@ -52,7 +52,8 @@ async function followUp({ definition }: Alert, event: RunEvent | undefined, conf
   const workflow = workflows.find((each) => each.name === name)?.definition;
   const notify = [...definition.notify, ...(workflow?.notify ?? [])];
   if (event !== "firing") return { notify, steps: [] };
-  const lost: StepResult[] = name && !workflow ? [{ tool: name, status: "failed", text: "There is no such workflow." }] : [];
+  const lost: StepResult[] =
+    name && !workflow ? [{ tool: name, status: "failed", text: "There is no such workflow." }] : [];
   const steps = await runSteps(workflow?.steps ?? DIAGNOSIS, { since: windowOf(definition), instance }, invoke);
   return { notify, steps: [...lost, ...steps] };
 }

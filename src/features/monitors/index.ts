@@ -158,11 +158,18 @@ const dashboardTools = [
   defineTool({
     ...REPLACES,
     name: "save_dashboard",
-    description: 'Creates or changes a dashboard: titled panels, each a read-only tool call. Read get_docs "dashboards" first.',
+    description:
+      'Creates or changes a dashboard: titled panels, each a read-only tool call. Read get_docs "dashboards" first.',
     input: { ...saving, ...dashboardKeys },
     run: async (args, context) => (await dashboards()).saveDashboard(args, context),
   }),
   deleteTool("dashboard"),
 ];
 
-export const monitorTools: readonly Tool[] = [alertTools, workflowTools, runTools, connectionTools, dashboardTools].flat();
+export const monitorTools: readonly Tool[] = [
+  alertTools,
+  workflowTools,
+  runTools,
+  connectionTools,
+  dashboardTools,
+].flat();

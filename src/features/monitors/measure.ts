@@ -36,7 +36,9 @@ async function readMetric({ metric = "", query, condition = "" }: Alert, context
   );
   if (series.length === 0) evidence.doubt("no_data", `There is no reading of ${metric} in this window.`);
   const beyond = series.filter(({ reading }) => readCondition(condition)?.holds(reading));
-  const named = beyond.slice(0, MOST_SERIES_NAMED).map(({ name, reading }) => `${name} ${Number(reading.toPrecision(4))}`);
+  const named = beyond
+    .slice(0, MOST_SERIES_NAMED)
+    .map(({ name, reading }) => `${name} ${Number(reading.toPrecision(4))}`);
   const summary = `${metric} is ${condition} in ${beyond.length} of ${series.length} series`;
   return { fires: beyond.length > 0, summary: beyond.length > 0 ? `${summary}: ${named.join(", ")}` : summary };
 }

@@ -41,7 +41,8 @@ async function attempt(state: State, message: Queued, sender: Sender): Promise<A
   );
   const failure = Date.now() - queued_at > GIVE_UP_MS ? "abandoned" : "pending";
   const retryAt = Date.now() + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** attempts);
-  const sql = "UPDATE outbox SET status = ?, problem = ?, retry_at = ?, attempts = attempts + 1, held_until = 0 WHERE id = ?";
+  const sql =
+    "UPDATE outbox SET status = ?, problem = ?, retry_at = ?, attempts = attempts + 1, held_until = 0 WHERE id = ?";
   state.run(sql, problem === undefined ? "delivered" : failure, problem ?? null, retryAt, id);
   return { name, connection, problem };
 }

@@ -72,7 +72,11 @@ export function recordRun(state: State, config: Config, run: Run, to: { notify: 
       state.run(sql, project, id, run.name, connection, notice, Date.now());
     }
     const oldest = "SELECT id FROM monitor_runs WHERE project = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2";
-    state.run(`DELETE FROM outbox WHERE project = ?1 AND status != 'pending' AND run <= (${oldest})`, project, RUNS_KEPT);
+    state.run(
+      `DELETE FROM outbox WHERE project = ?1 AND status != 'pending' AND run <= (${oldest})`,
+      project,
+      RUNS_KEPT,
+    );
     state.run(`DELETE FROM monitor_runs WHERE project = ?1 AND id <= (${oldest})`, project, RUNS_KEPT);
     return id;
   });
@@ -87,7 +91,8 @@ async function visibleRuns({ config, caller }: Viewer) {
     rows: rows.filter(({ owner }) => maySee(caller, JSON.parse(owner))),
     shown: ({ id, at, name, event, summary }: Omit<Stored, "steps">) => ({
       ...{ id, time: clock.format(at), name, event, summary },
-      deliveries: state?.all<Delivery>("SELECT connection, status, attempts, problem FROM outbox WHERE run = ?", id) ?? [],
+      deliveries:
+        state?.all<Delivery>("SELECT connection, status, attempts, problem FROM outbox WHERE run = ?", id) ?? [],
     }),
   };
 }

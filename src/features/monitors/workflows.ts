@@ -35,7 +35,10 @@ export async function getWorkflow(name: string, context: Context) {
   return { name, from, definition };
 }
 
-export async function saveWorkflow({ name, overwrite, ...definition }: Saving & Monitors["workflow"], context: Context) {
+export async function saveWorkflow(
+  { name, overwrite, ...definition }: Saving & Monitors["workflow"],
+  context: Context,
+) {
   confirmConnections(definition.notify, context);
   await confirmSteps(definition.steps, {}, context);
   return saveMonitor("workflow", { name, overwrite, definition }, context);
@@ -43,12 +46,17 @@ export async function saveWorkflow({ name, overwrite, ...definition }: Saving & 
 
 export async function runWorkflow({ name, ...window }: StepScope & { name: string }, context: Context) {
   const { config, caller, evidence } = context;
-  const { description: summary = "", steps: planned, notify } = (await findMonitor("workflow", name, context)).definition;
+  const {
+    description: summary = "",
+    steps: planned,
+    notify,
+  } = (await findMonitor("workflow", name, context)).definition;
   const steps = await runSteps(planned, window, context.invoke);
   for (const { tool, status } of steps) if (status !== "complete") evidence.doubt("partial", `${tool} is ${status}.`);
   const run = { at: Date.now(), owner: ownerOf(caller), name, event: "workflow", summary, steps } as const;
   const id = recordRun(await stateOf(config), config, run, { notify, instance: context.instance || undefined });
   const attempts = await deliver(context, { isEager: true, name });
-  if (attempts.some(({ problem }) => problem)) evidence.note('A message was not delivered; "inquest watch" retries it.');
+  if (attempts.some(({ problem }) => problem))
+    evidence.note('A message was not delivered; "inquest watch" retries it.');
   return getRun(id, context);
 }
