@@ -1,6 +1,7 @@
 import { createClock, invalid, readDuration } from "../app.ts";
 import type { Config } from "../config/schema.ts";
 import { ROLES, roles } from "../config/sections/roles.ts";
+import { instancesNamed } from "../config/select.ts";
 import type { Rights } from "./tokens.ts";
 
 /** What the operator typed for a new token. */
@@ -25,6 +26,10 @@ export function rightsOf(grant: Grant): Rights {
     throw refused("A token for --ingest cannot read, so it takes no --role, --tier or --instance.");
   return { may: ["ingest"] };
 }
+
+/** Not an error, because the server may run on another config or on paths. */
+export const unknownInstances = ({ instances = [] }: Rights, config: Config): string[] =>
+  config.instances.length === 0 ? [] : instances.filter((name) => instancesNamed(config.instances, name).length === 0);
 
 export function expiryOf({ expires }: Grant, { timezone }: Config): number | undefined {
   if (expires === undefined) return undefined;

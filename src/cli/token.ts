@@ -5,13 +5,16 @@ import { collect, usingApp } from "./options.ts";
 const loadTokens = () => import("../auth/tokens.ts");
 
 async function create(name: string, grant: Grant): Promise<void> {
-  const [{ createToken, hasTokens }, { expiryOf, rightsOf }] = await Promise.all([
+  const [{ createToken, hasTokens }, { expiryOf, rightsOf, unknownInstances }] = await Promise.all([
     loadTokens(),
     import("../auth/grant.ts"),
   ]);
   await usingApp({}, [], async ({ config }) => {
     const isFirst = !(await hasTokens(config));
-    console.log(await createToken(config, name, rightsOf(grant), expiryOf(grant, config)));
+    const rights = rightsOf(grant);
+    console.log(await createToken(config, name, rights, expiryOf(grant, config)));
+    for (const unknown of unknownInstances(rights, config))
+      console.error(`The config here has no instance "${unknown}"; check that the server's has.`);
     console.error("Keep this token now: only its hash is stored.");
     if (isFirst) console.error("From now on, HTTP servers that share this state folder refuse callers with no token.");
   });

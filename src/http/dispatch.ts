@@ -24,6 +24,7 @@ interface Seen {
 /** Takes each request through the guards to its route. */
 export function createDispatcher(routes: readonly Route[], policy: Policy, admit: Admit, log: Log) {
   const running = new Map(routes.map((route) => [route, new Set<Promise<void>>()]));
+  let isStopping = false;
 
   function routeOf(request: IncomingMessage, response: ServerResponse, url: URL, address: string): Route {
     const onPath = routes.filter((route) => fits(route, url.pathname));
@@ -48,6 +49,8 @@ export function createDispatcher(routes: readonly Route[], policy: Policy, admit
     const { access, maxBytes = policy.maxBytes, maxConcurrent = policy.maxConcurrent } = route;
     const identity = access === "open" || access === "probe" ? NOBODY : await admit(request, access);
     seen.caller = identity.id;
+    if (isStopping)
+      throw new Refusal(503, "stopping", "The server is stopping.", { connection: "close", "retry-after": "1" });
     // Counted after sign-in, so that strangers cannot use the places up.
     const places = running.get(route);
     if (places && places.size >= maxConcurrent)
@@ -77,24 +80,22 @@ export function createDispatcher(routes: readonly Route[], policy: Policy, admit
       } catch (error) {
         seen.reason = messageOf(error);
         const failure = new Refusal(500, "internal", "The request failed; the server's log says why.");
+        const refusal = error instanceof Refusal ? error : failure;
+        const route = routes.find((each) => fits(each, seen.path ?? ""));
         if (response.headersSent || response.destroyed) response.destroy();
-        else send(response, (error instanceof Refusal ? error : failure).reply);
+        else send(response, route?.replyTo?.(refusal, request) ?? refusal.reply);
         request.resume();
       }
       await done;
       const status = response.writableFinished ? response.statusCode : 499;
-      const level = status >= 500 ? "error" : status >= 400 && status !== 405 ? "warning" : "debug";
+      const level = status >= 500 && !isStopping ? "error" : status >= 400 && status !== 405 ? "warning" : "debug";
       const ms = Math.round(performance.now() - started);
       log.write(level, "request", { method: request.method, status, ms, ...seen });
     },
-    /** Resolves once no request is in progress. */
-    async drained(): Promise<void> {
-      for (;;) {
-        const pending = [...running.values()].flatMap((places) => [...places]);
-        if (pending.length === 0) return;
-        await Promise.all(pending);
-        await new Promise(setImmediate);
-      }
+    /** Refuses what still arrives on open connections, and resolves once no request is in progress. */
+    async drain(): Promise<void> {
+      isStopping = true;
+      await Promise.all([...running.values()].flatMap((places) => [...places]));
     },
   };
 }

@@ -41,6 +41,8 @@ export interface Route {
   readonly maxConcurrent?: number;
   /** Returns a reply, throws a `Refusal`, or writes to `response` itself. */
   handle(exchange: Exchange): Reply | undefined | Promise<Reply | undefined>;
+  /** The route's own form of any refusal at its path, a guard's too. By default `refusal.reply`. */
+  replyTo?(refusal: Refusal, request: IncomingMessage): Reply;
   /** Called at shutdown, after the last request. */
   close?(): void | Promise<void>;
 }

@@ -45,7 +45,7 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
   const signIn = await createSignIn({ config: app.config, env, policy, log, resource: () => policy.publicUrl ?? url });
   const mcp = resolve ? [mcpRoute(policy.path, resolve, log)] : [];
   const routes = [...HEALTH, ...signIn.routes, ...mcp, ...(options.routes ?? [])];
-  const { dispatch, drained } = createDispatcher(routes, policy, signIn.admit, log);
+  const { dispatch, drain } = createDispatcher(routes, policy, signIn.admit, log);
   // Idle connections outlast a load balancer's usual minute, so that it never reuses one as it closes.
   const server = createServer({ requestTimeout: 60_000, headersTimeout: 20_000, keepAliveTimeout: 75_000 }, dispatch);
   try {
@@ -58,7 +58,7 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
   log.announce("listening", { url: url.href, version: VERSION, pid: process.pid });
   async function stop(): Promise<void> {
     const closed = once(server.close(), "close");
-    await Promise.race([drained(), sleep(http.shutdown_seconds * 1000, undefined, { ref: false })]);
+    await Promise.race([drain(), sleep(http.shutdown_seconds * 1000, undefined, { ref: false })]);
     server.closeAllConnections();
     await closed;
     for (const route of routes) await route.close?.();

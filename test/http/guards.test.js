@@ -1,3 +1,4 @@
+import { Agent } from "node:http";
 import { expect, test, vi } from "vitest";
 import { policyOf } from "../../src/http/policy.ts";
 import { startHttp } from "../../src/http/server.ts";
@@ -115,6 +116,22 @@ test("shutdown lets a request finish before it closes the routes", async () => {
   expect(await pending).toBe(200);
   await closing;
   expect(route.close).toHaveBeenCalledOnce();
+});
+
+test("a connection that stays open gets no more work done during shutdown", async () => {
+  const { route, waiting } = slowRoute();
+  const { status, close } = await started({ INQUEST_HTTP_SHUTDOWN_SECONDS: "100" }, { routes: [route] });
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  const kept = status({}, { ...SLOW, agent });
+  await vi.waitUntil(() => waiting.length === 1, 60_000);
+  const other = status({}, SLOW);
+  await vi.waitUntil(() => waiting.length === 2, 60_000);
+  const closing = close();
+  waiting[0].finish();
+  expect([await kept, await status({}, { agent })]).toEqual([200, 503]);
+  waiting[1].finish();
+  expect(await other).toBe(200);
+  await closing;
 });
 
 test("shutdown cuts a request that outlasts the wait", async () => {

@@ -12,9 +12,13 @@ const MCP_HEADERS = { "content-type": "application/json", accept: "application/j
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
 /** One request, by default a ping. Unlike fetch, it sends any Host header. A list as `body` goes in chunks. */
-export function ask(url, headers = {}, { method = "POST", path = url.pathname, body = PING, signal } = {}) {
+export function ask(
+  url,
+  headers = {},
+  { method = "POST", path = url.pathname, body = PING, signal, agent = false } = {},
+) {
   return new Promise((resolve, reject) => {
-    const options = { method, path, headers: { ...MCP_HEADERS, ...headers }, agent: false, signal };
+    const options = { method, path, headers: { ...MCP_HEADERS, ...headers }, agent, signal };
     const sent = request(url, options, async (reply) =>
       resolve({ status: reply.statusCode, headers: reply.headers, text: await text(reply) }),
     ).on("error", reject);
@@ -34,8 +38,9 @@ export function opened(given = {}, paths = []) {
 /** A server in this process, on loopback, for one test. */
 export async function started(given, { paths, ...options } = {}) {
   const log = [];
+  const isFirst = !vi.isMockFunction(process.stderr.write);
   const spy = vi.spyOn(process.stderr, "write").mockImplementation((line) => log.push(JSON.parse(line)) > 0);
-  onTestFinished(() => spy.mockRestore());
+  if (isFirst) onTestFinished(() => spy.mockRestore());
   const { app, env } = opened(given, paths);
   const server = await startHttp({ app, env, port: 0, ...options });
   onTestFinished(server.close);
