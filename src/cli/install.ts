@@ -23,7 +23,7 @@ export function printInstalled({ title, action, file, backup, notes, snippet }: 
 async function install(client: string, { source, shared, url, config, data, ...flags }: InstallFlags): Promise<void> {
   const { installClient } = await import("../setup/clients/index.ts");
   const { resolveTyped } = await import("../setup/places.ts");
-  const { backgroundUrl } = await import("../setup/background/record.ts");
+  const { connectionTo } = await import("../setup/background/record.ts");
   const { env } = process;
   const installed = installClient(client, {
     ...flags,
@@ -31,7 +31,7 @@ async function install(client: string, { source, shared, url, config, data, ...f
     config: config && resolveTyped(config, env),
     data: data?.map((path) => resolveTyped(path, env)),
     fromPath: source === "path",
-    url: url ?? (shared || source === "shared" ? backgroundUrl(env) : undefined),
+    ...(url === undefined && (shared || source === "shared") ? connectionTo(env) : { url }),
   });
   printInstalled(installed, flags.dryRun);
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { messageOf, VERSION } from "../app.ts";
+import { addBackground } from "./background.ts";
 import { addCache } from "./cache.ts";
 import { addCall } from "./call.ts";
 import { addExport } from "./export.ts";
@@ -45,6 +46,7 @@ for (const add of [
   addCache,
   addTrust,
   addInstall,
+  addBackground,
   addHelp,
 ])
   add(program);

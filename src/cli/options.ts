@@ -1,6 +1,6 @@
 import { fstatSync } from "node:fs";
 import type { Command } from "commander";
-import { type App, openApp } from "../app.ts";
+import { type App, type AppOptions, openApp } from "../app.ts";
 
 export const EXIT = { fine: 0, found: 1, unanswered: 2 } as const;
 
@@ -45,21 +45,23 @@ export function pathsOrPipe(
   return input.isFIFO() || input.isFile() ? ["-"] : [];
 }
 
+export const appOptionsOf = (options: DataOptions, paths: readonly string[]): AppOptions => ({
+  paths: [...paths, ...(options.data ?? [])],
+  demo: options.demo ?? false,
+  env: process.env,
+  // For a client that does not start its servers in the open folder.
+  cwd: process.env.INQUEST_PROJECT_DIR || process.cwd(),
+  file: options.config,
+  anyTool: !options.forAgent,
+});
+
 /** Opens the app on the command's data, runs `work`, and closes the app again. */
 export async function usingApp(
   options: DataOptions,
   paths: readonly string[],
   work: (app: App) => Promise<void>,
 ): Promise<void> {
-  const app = openApp({
-    paths: [...paths, ...(options.data ?? [])],
-    demo: options.demo ?? false,
-    env: process.env,
-    // For a client that does not start its servers in the open folder.
-    cwd: process.env.INQUEST_PROJECT_DIR || process.cwd(),
-    file: options.config,
-    anyTool: !options.forAgent,
-  });
+  const app = openApp(appOptionsOf(options, paths));
   for (const warning of [...app.config.warnings, ...app.mask.warnings])
     console.error(`inquest: ${app.mask.text(warning)}`);
   try {

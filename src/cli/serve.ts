@@ -2,10 +2,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type App, invalid } from "../app.ts";
 import type { Flags } from "../http/policy.ts";
 import type { Route } from "../http/route.ts";
-import { collect, type DataOptions, usingApp, withDataOptions } from "./options.ts";
+import { appOptionsOf, collect, type DataOptions, usingApp, withDataOptions } from "./options.ts";
 
 interface ServeOptions extends DataOptions, Flags {
   readonly http?: boolean;
+  readonly shared?: boolean;
   readonly transport?: string;
 }
 
@@ -25,7 +26,14 @@ function levelOf(text: string): string {
 async function serveHttp(app: App, options: ServeOptions): Promise<void> {
   const { serveOnHttp } = await import("../http/server.ts");
   const routes: Route[] = [];
-  await serveOnHttp({ ...options, app, env: process.env, routes });
+  const repositories = options.shared
+    ? (await import("../http/repositories.ts")).createRepositories(
+        appOptionsOf({ ...options, forAgent: true }, []),
+        app,
+      )
+    : undefined;
+  await serveOnHttp({ ...options, app, env: process.env, routes, resolve: repositories?.resolve });
+  await repositories?.close();
 }
 
 async function serveStdio(app: App): Promise<void> {
@@ -38,6 +46,11 @@ export function addServe(program: Command): void {
     .description("serve the tools over MCP, on standard input and output or on HTTP")
     .option("--http", "serve Streamable HTTP")
     .addOption(new Option("--transport <name>", "streamable-http is --http").choices(["stdio", "streamable-http"]))
+    .addOption(
+      new Option("--shared", "serve HTTP, answering each caller from its own repository's config").implies({
+        http: true,
+      }),
+    )
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--port <number>", "the port, or 0 for any free one (default: 8000)", portOf)
     .option("--path <path>", "the path of the MCP endpoint (default: /mcp)")

@@ -4,6 +4,7 @@ import type { Environment } from "../config/environment.ts";
 import { KIND_NAMES } from "../config/kinds.ts";
 import { foldersOf } from "../config/load.ts";
 import { packageFile } from "../config/package-files.ts";
+import { TOKEN_VARIABLES } from "../config/sections/http.ts";
 import { variablesOf } from "../config/variable-instance.ts";
 import { readWritten } from "../config/written.ts";
 
@@ -54,5 +55,4 @@ export function namedConfig(env: Environment, cwd: string, file?: string): strin
 }
 
 /** The variable that holds the token which the HTTP server asks for, if one is set. */
-export const tokenVariable = (env: Environment): string | undefined =>
-  ["INQUEST_HTTP_TOKEN", "GRAYLOG_MCP_HTTP_TOKEN"].find((name) => env[name]);
+export const tokenVariable = (env: Environment): string | undefined => TOKEN_VARIABLES.find((name) => env[name]);

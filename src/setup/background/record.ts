@@ -18,7 +18,7 @@ const planSchema = z.object({
   autostart: z.boolean(),
 });
 
-const runSchema = z.object({ pid: z.int().positive(), birth: z.string(), port: z.int(), version: z.string() });
+const runSchema = z.object({ pid: z.int().positive(), birth: z.string(), version: z.string() });
 
 /** How the server is to be run. `start` writes it, and it outlasts `stop`. */
 export type Plan = z.output<typeof planSchema>;
@@ -44,4 +44,9 @@ export function requirePlan(env: Environment): Plan {
 }
 
 export const urlOf = ({ port, path }: Plan): string => `http://127.0.0.1:${port}${path}`;
-export const backgroundUrl = (env: Environment): string => urlOf(requirePlan(env));
+
+/** What a client's entry needs: the URL, and an environment that has the server's token. */
+export function connectionTo(env: Environment): { url: string; env: Environment } {
+  const plan = requirePlan(env);
+  return { url: urlOf(plan), env: { ...env, ...plan.variables } };
+}

@@ -40,6 +40,9 @@ const without = (keys: readonly string[]) => Object.fromEntries(keys.map((key) =
 const listAt = (tree: Tree, key: string): unknown[] => (Array.isArray(tree[key]) ? tree[key] : []);
 const unlessEmpty = (value: object) => (Object.keys(value).length > 0 ? value : undefined);
 
+export const choosesData = (entry: Tree): boolean =>
+  listAt(entry, "args").some((word) => /^(?:--data|--demo|--config|-c)(?:=|$)/.test(`${word}`));
+
 function serveArguments({ env, projectDir, config, data = [], demo, present }: Request): unknown[] {
   const named = namedConfig(env, projectDir, config);
   const chosen = [
@@ -121,7 +124,8 @@ function httpChange({ client, scope, env, projectDir, present, withSecrets }: Re
     ...(isCodex && token && { bearer_token_env_var: bearer ? undefined : token }),
   };
   const blind = `${client.title} cannot say which folder is open, so it gets the server's own config. Use --scope project.`;
-  return { keys, notes: isLocal && !folder ? [blind] : [] };
+  const dropped = "The entry named its own data, which a running server does not take. Name it in an inquest.toml.";
+  return { keys, notes: [...(isLocal && !folder ? [blind] : []), ...(choosesData(present) ? [dropped] : [])] };
 }
 
 /** Inquest's entry as it should be. Keys and variables that the user added to it stay. */

@@ -5,7 +5,7 @@ import { isInside } from "../../config/paths.ts";
 import { isTable, type Tree } from "../../config/tree.ts";
 import { variablesFor } from "../launch.ts";
 import type { Machine } from "../places.ts";
-import { type EntryOptions, entryFor } from "./entry.ts";
+import { choosesData, type EntryOptions, entryFor } from "./entry.ts";
 import { isSame } from "./format.ts";
 import { json } from "./json.ts";
 import { CLIENT_NAMES, CLIENTS, type ClientName, type Scope } from "./known.ts";
@@ -40,6 +40,8 @@ export interface ClientState extends Place {
   /** How the file reaches Inquest, if it does. */
   readonly connected?: "stdio" | "http";
   readonly url?: string;
+  /** The entry names its own files or config. */
+  readonly choosesData?: boolean;
   /** Why the file cannot be read. */
   readonly problem?: string;
 }
@@ -106,9 +108,10 @@ export function listClients(options: Machine & { readonly projectDir: string }):
     scopesOf(client).map((scope): ClientState => {
       const { place, open } = settingsOf(client, scope, resolve(options.projectDir), options);
       try {
-        const { url, command } = open().present;
+        const { present } = open();
+        const { url, command } = present;
         if (typeof url === "string") return { ...place, connected: "http", url: url.replace(/\?.*/, "") };
-        return { ...place, connected: command ? "stdio" : undefined };
+        return { ...place, connected: command ? "stdio" : undefined, choosesData: choosesData(present) };
       } catch (error) {
         return { ...place, problem: messageOf(error) };
       }

@@ -1,0 +1,64 @@
+import { realpathSync, statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { unescape as percentDecoded } from "node:querystring";
+import { type App, type AppOptions, InquestError, openApp } from "../app.ts";
+import { chooseConfig } from "../setup/background/config-choice.ts";
+import { createAppPool } from "./app-pool.ts";
+import type { Log } from "./log.ts";
+import { type Exchange, Refusal } from "./route.ts";
+
+const MOST_APPS = 16;
+
+function isFolder(path: string): boolean {
+  try {
+    // To look at a Windows share is to sign in to it.
+    return isAbsolute(path) && !/^[\\/]{2}/.test(path) && statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** The folder that the caller works in, if it names one. */
+function folderOf({ request: { headers }, url, isLocal, identity }: Exchange): string | undefined {
+  const named = `${headers["x-inquest-repo"] || headers["x-graylog-mcp-repo"] || url.searchParams.get("repo") || ""}`;
+  // A client with no folder open sends its placeholder as it is.
+  if (named === "" || named.startsWith("${")) return undefined;
+  if (!isLocal) throw new Refusal(403, "repository_refused", "Only a caller on loopback may name a repository.");
+  if (identity.instances) {
+    throw new Refusal(403, "repository_refused", "A token that is bound to instances may not name a repository.");
+  }
+  // A header is bytes, which clients fill with Latin-1, UTF-8 or percent signs.
+  const folder = [named, Buffer.from(named, "latin1").toString(), percentDecoded(named)].find(isFolder);
+  if (folder) return realpathSync(folder);
+  throw new Refusal(400, "unknown_repository", "X-Inquest-Repo must be the absolute path of a folder on this machine.");
+}
+
+/** Answers each caller from the config of its own repository, as the files are at that moment. */
+export function createRepositories(server: AppOptions, { mask }: Pick<App, "mask">) {
+  const pool = createAppPool(MOST_APPS);
+
+  function appFor(folder: string | undefined, log: Log, done: Promise<void>): App {
+    const { stamp, ...choice } = chooseConfig(server, folder);
+    function open(): App {
+      const app = openApp({ ...server, ...choice });
+      const warnings = [...app.config.warnings, ...app.mask.warnings];
+      log.write(warnings.length > 0 ? "warning" : "info", "config_loaded", { folder, file: app.config.file, warnings });
+      return app;
+    }
+    return pool.use(folder ?? "", stamp, open, done);
+  }
+
+  return {
+    /** The app for a folder or, with none, the server's own. It stays open until `done`. */
+    appFor,
+    resolve(exchange: Exchange): App {
+      try {
+        return appFor(folderOf(exchange), exchange.log, exchange.done);
+      } catch (error) {
+        // The last good config is not used instead: the edit may have been meant to mask or forbid something.
+        throw error instanceof InquestError ? new Refusal(422, error.code, mask.text(error.message)) : error;
+      }
+    },
+    close: pool.close,
+  };
+}

@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { lstatSync, statSync } from "node:fs";
+import { locate } from "../../config/discover.ts";
+import type { Environment } from "../../config/environment.ts";
+import { foldersOf } from "../../config/load.ts";
+import { readSecrets } from "../../config/secrets.ts";
+import { mistake } from "../../config/tree.ts";
+import { readWritten } from "../../config/written.ts";
+import { namedConfig } from "../launch.ts";
+
+export interface Opening {
+  readonly env: Environment;
+  readonly cwd: string;
+  readonly file?: string;
+}
+
+/** Any user of the machine can reach loopback, and could otherwise point the server at a config of their own. */
+function checkOwner(path: string): void {
+  const owners = [lstatSync(path).uid, statSync(path).uid];
+  if (process.getuid && !owners.every((uid) => uid === 0 || uid === process.getuid?.())) {
+    throw mistake(`${path} belongs to another user, so this server does not read it.`);
+  }
+}
+
+/**
+ * How to open an app for a caller in `folder`: on its repository's config, which stays found and so confined,
+ * or else on the server's. `stamp` changes whenever the app would.
+ */
+export function chooseConfig(server: Opening, folder: string | undefined): Opening & { readonly stamp: string } {
+  const env = { ...server.env, INQUEST_CONFIG: undefined, GRAYLOG_MCP_CONFIG: undefined };
+  const named = namedConfig(server.env, server.cwd, server.file);
+  const nearest = folder === undefined ? undefined : locate(env, { cwd: folder });
+  if (nearest?.found) checkOwner(nearest.path);
+  const choice = { env, cwd: folder ?? server.cwd, file: nearest?.found ? undefined : named };
+  const { state } = foldersOf(env);
+  const { files, confinedTo } = readWritten(locate(env, choice), env, state);
+  const facts = [files.map(({ path, text }) => [path, text]), confinedTo, readSecrets(state)];
+  return { ...choice, stamp: createHash("sha256").update(JSON.stringify(facts)).digest("hex") };
+}

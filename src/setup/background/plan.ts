@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { locate } from "../../config/discover.ts";
+import { loadConfig } from "../../config/load.ts";
+import { homeOf, resolveFrom } from "../../config/paths.ts";
+import { readSecrets } from "../../config/secrets.ts";
+import { isPassing, namedConfig, ownScript, tokenVariable, variablesFor } from "../launch.ts";
+import type { Machine } from "../places.ts";
+import { failure, type Plan } from "./record.ts";
+
+export interface StartOptions extends Machine {
+  readonly cwd: string;
+  readonly port?: number;
+  /** Empty forgets the one that was named before. */
+  readonly config?: string;
+  readonly autostart: boolean;
+  /** What npm is to install the server's own copy from. Empty goes back to this install. */
+  readonly from?: string;
+}
+
+const PORTS_TRIED = 50;
+
+async function takeable(port: number): Promise<number | undefined> {
+  const server = createServer();
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+    return (server.address() as AddressInfo).port;
+  } catch {
+    return undefined;
+  } finally {
+    await once(server.close(), "close");
+  }
+}
+
+/** `own` is the port of the server that is about to be replaced. */
+async function choosePort(asked: number | undefined, usual: number, own: number | undefined): Promise<number> {
+  const ports = asked === undefined ? Array.from({ length: PORTS_TRIED }, (_, step) => usual + step) : [asked];
+  for (const port of ports) {
+    const free = port === own ? own : await takeable(port);
+    if (free) return free;
+  }
+  throw failure(`The port ${ports[0]} is in use; choose another with --port.`);
+}
+
+export const sourceOf = (from: string, { cwd, env }: Pick<StartOptions, "cwd" | "env">): string =>
+  existsSync(resolveFrom(cwd, from, env)) ? resolveFrom(cwd, from, env) : from;
+
+/** What the options say, over what the last start said. Throws for a config that the server could not load. */
+export async function planFor(options: StartOptions, last: Plan | undefined, ownPort: number | undefined) {
+  const { env, cwd, autostart } = options;
+  const config = namedConfig(env, cwd, options.config) ?? (options.config === "" ? undefined : last?.config);
+  const { plain, secret } = variablesFor(env, homeOf(env), config);
+  const token = tokenVariable(env);
+  // The server's own token is the one secret that is kept: without it the next login would start it open.
+  const given = { ...last?.variables, ...plain, ...(token && { [token]: env[token] }), PATH: env.PATH };
+  const variables = Object.fromEntries(
+    Object.entries(given).flatMap(([name, value]) => (value && env[name] !== "" ? [[name, value]] : [])),
+  );
+  const { http, folders } = loadConfig({ ...env, ...variables }, { cwd: homeOf(env), file: config });
+  const port = await choosePort(options.port, last?.port ?? http.port, ownPort);
+  const from = options.from === undefined ? last?.from : options.from && sourceOf(options.from, options);
+  if (!from && isPassing(ownScript())) {
+    throw failure("This Inquest is in npx's cache, which may be cleared. Add --from with what you gave npx.");
+  }
+  const script = from && last ? last.script : ownScript();
+  const plan: Plan = { port, path: http.path, script, from: from || undefined, config, variables, autostart };
+
+  const saved = readSecrets(folders.state).map(({ name }) => name);
+  const unsaved = secret.filter((name) => env[name] && !variables[name] && !saved.includes(name));
+  const nearby = locate(env, { cwd });
+  const notes = [
+    unsaved.length > 0 &&
+      `A server that starts at login does not see this shell's ${unsaved.join(", ")}. Save secrets with "inquest login".`,
+    nearby?.found && !config && `${nearby.path} serves its own repository only. Name it with --config to serve all.`,
+    last &&
+      last.port !== port &&
+      `The port was ${last.port}. Run "inquest install CLIENT --shared" again for each client.`,
+  ];
+  return { plan, notes: notes.filter((note) => typeof note === "string") };
+}
