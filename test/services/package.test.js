@@ -2,8 +2,10 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test, vi } from "vitest";
 import { environment, scratch } from "../support/doors.js";
+import { connect } from "../support/http-door.js";
+import { buildImage } from "./support/image.js";
 
 // Packing builds again, so it happens in a clone and leaves this checkout's dist alone.
 const clone = join(scratch(), "inquest");
@@ -37,4 +39,23 @@ test("the packed package runs the demo outside the checkout", () => {
 
 test("the package installs from a git URL", () => {
   expectDemoFrom(`git+${pathToFileURL(clone)}`);
+});
+
+// Last, since it takes the clone's node_modules.
+test("the Dockerfile's steps give a server that runs without root and writes only to its volume", async () => {
+  const image = await buildImage(clone);
+  expect(existsSync(image.at("/app/node_modules/vitest"))).toBe(false);
+  const refused = await image.run().ended;
+  expect(refused).toEqual({ code: 2, stderr: expect.stringContaining("token") });
+  expect(await image.health()).toBe(1);
+
+  const token = "a-token-for-this-test-0123456789abcdef";
+  const server = image.run({ INQUEST_HTTP_TOKEN: token, INQUEST_HTTP_HOST: "127.0.0.1" }, ["--demo"]);
+  await vi.waitUntil(async () => (await image.health()) === 0, { timeout: 60_000, interval: 500 });
+  await expect(connect(image.url)).rejects.toThrow();
+  const client = await connect(image.url, { token });
+  expect(await client.text("root_cause")).toContain("payment");
+  await client.close();
+  server.stop();
+  expect((await server.ended).code).toBe(0);
 });
