@@ -1,17 +1,18 @@
 import type { Command } from "commander";
-import { clearCache } from "../app.ts";
+import { clearCache, loadTranscriptIndex } from "../app.ts";
 import { usingApp } from "./options.ts";
 
 export function addCache(program: Command): void {
   program
     .command("cache")
-    .description("manage the index of files")
+    .description("manage the index of files and transcripts")
     .command("clear")
     .description("remove the index; it is built again when next needed")
     .action(() =>
       usingApp({}, [], async ({ config }) => {
         const { folder, bytes } = await clearCache(config);
-        console.log(`Freed ${(bytes / 1e6).toFixed(1)} MB in ${folder}.`);
+        const freed = bytes + (await loadTranscriptIndex()).removeIndex(config);
+        console.log(`Freed ${(freed / 1e6).toFixed(1)} MB in ${folder}.`);
       }),
     );
 }

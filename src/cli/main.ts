@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { messageOf, VERSION } from "../app.ts";
+import { addAgents } from "./agents.ts";
 import { addBackground } from "./background.ts";
 import { addCache } from "./cache.ts";
 import { addCall } from "./call.ts";
@@ -43,6 +44,7 @@ for (const add of [
   addServe,
   addWatch,
   addToken,
+  addAgents,
   addCache,
   addTrust,
   addInstall,

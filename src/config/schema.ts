@@ -3,6 +3,7 @@ import type { InstanceConfig } from "./instances.ts";
 import type { Repository } from "./repository.ts";
 import type { Group, Scope } from "./scope.ts";
 import { berserk_mcp } from "./sections/berserk-mcp.ts";
+import { agents } from "./sections/agents.ts";
 import { cache } from "./sections/cache.ts";
 import { bridge, connections } from "./sections/connections.ts";
 import { cost } from "./sections/cost.ts";
@@ -63,6 +64,7 @@ export const configSchema = z.strictObject({
   knowledge,
   cost,
   kube,
+  agents,
   native,
   models,
   canary,

@@ -1,4 +1,5 @@
 import type { CatalogueEntry, Prompt, Resources, ToolProvider } from "../tools/define.ts";
+import { behaviourTools } from "./agents/index.ts";
 import { changeTools } from "./changes/index.ts";
 import { clusterTools } from "./cluster-tools/index.ts";
 import { guideTools } from "./guides/index.ts";
@@ -28,6 +29,7 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...inspectTools,
   ...instanceTools,
   ...kubeTools,
+  ...behaviourTools,
   ...knowledgeTools,
   ...guideTools,
   ...nativeQueryTools,

@@ -1,3 +1,4 @@
+import { AGENT_TABLES } from "./tables/agents.ts";
 import { AUTH_TABLES } from "./tables/auth.ts";
 import { MONITOR_TABLES } from "./tables/monitors.ts";
 
@@ -8,6 +9,7 @@ import { MONITOR_TABLES } from "./tables/monitors.ts";
 export const MIGRATIONS: readonly (readonly string[])[] = [
   [
     // Version 1: each area's CREATE statements.
+    AGENT_TABLES,
     AUTH_TABLES,
     MONITOR_TABLES,
   ],

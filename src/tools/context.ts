@@ -51,6 +51,8 @@ export interface Context {
   readonly window: Window;
   /** The caller named no window, so `window` is all of the data. */
   readonly wholeData: boolean;
+  /** The caller named no window, whatever the source. */
+  readonly defaultWindow: boolean;
   readonly logs: Reader<"logs">;
   readonly spans: Reader<"spans">;
   readonly metrics: Reader<"metrics">;

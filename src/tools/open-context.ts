@@ -55,6 +55,7 @@ export async function openContext(opening: Opening): Promise<Context> {
   const { mask } = runtime;
   const clock = createClock(instance.config.timezone);
   const [since, until] = [args.since || undefined, args.until || undefined];
+  const defaultWindow = since === undefined && until === undefined;
   const extent = await extentOf(opening);
   const window = resolveWindow({ since, until }, clock, extent ?? defaultSpan);
   const scope = await scopeOf(opening, { window, clock, mask, evidence, call });
@@ -90,7 +91,8 @@ export async function openContext(opening: Opening): Promise<Context> {
     primer: () => primerOf(runtime.config),
     clock,
     window,
-    wholeData: extent !== null && since === undefined && until === undefined,
+    wholeData: extent !== null && defaultWindow,
+    defaultWindow,
     logs: new Reader("logs", instance.sources.logs, scope),
     spans: new Reader("spans", instance.sources.spans, scope),
     metrics: new Reader("metrics", instance.sources.metrics, scope),

@@ -1,4 +1,4 @@
-import { InquestError, invalid } from "../query/errors.ts";
+import { InquestError, invalid, messageOf } from "../query/errors.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Tool } from "./define.ts";
 import { refusePlaceholders } from "./guard.ts";
@@ -17,9 +17,18 @@ export interface Request {
 
 const MOST_FORWARDS = 4;
 
+/** For a tool that can do without sources: the default instance if it has a use for one, and one can be chosen. */
+function optionalInstance(wanted: boolean | undefined, runtime: Runtime): Instance {
+  const none = { name: "", config: runtime.config, sources: {} };
+  try {
+    return wanted && runtime.instances.length > 0 ? runtime.instance() : none;
+  } catch (error) {
+    return { ...none, notes: [`No instance was read. ${messageOf(error)}`] };
+  }
+}
+
 function instanceFor(tool: Tool, args: Request["args"], name: string | undefined, runtime: Runtime): Instance {
-  const reads = tool.needs.length > 0 || (runtime.instances.length > 0 && tool.readsInstance?.(args));
-  if (!reads && !name) return { name: "", config: runtime.config, sources: {} };
+  if (tool.needs.length === 0 && !name) return optionalInstance(tool.readsInstance?.(args), runtime);
   const instance = runtime.instance(name);
   const unmet = tool.needs.find((need) => !meets(instance, need));
   if (unmet === undefined) return instance;

@@ -117,10 +117,19 @@ function codexFiles({ session, cwd, branch, steps }) {
 
 /** `{ path: text }` under a home folder: pass it to `writeFiles`, and the folder that returns to `homeAt`. */
 export const transcripts = (conversations) =>
-  Object.assign({}, ...conversations.map((talk) => (talk.agent === "codex" ? codexFiles(talk) : claudeFiles(talk))));
+  Object.assign(
+    { ".claude/settings.json": "{}", ".codex/config.toml": "" },
+    ...conversations.map((talk) => (talk.agent === "codex" ? codexFiles(talk) : claudeFiles(talk))),
+  );
 
-/** The environment of a user whose home this is. */
-export const homeAt = (folder) => ({ HOME: folder, USERPROFILE: folder, INQUEST_HOME: `${folder}/inquest` });
+/** The environment of a user whose home this is. It names the agents' folders, for an app in the test's own process. */
+export const homeAt = (folder) => ({
+  HOME: folder,
+  USERPROFILE: folder,
+  INQUEST_HOME: `${folder}/inquest`,
+  CLAUDE_CONFIG_DIR: `${folder}/.claude`,
+  CODEX_HOME: `${folder}/.codex`,
+});
 
 const keyValues = (object) =>
   Object.entries(object).flatMap(([key, value]) =>

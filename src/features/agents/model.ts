@@ -24,8 +24,11 @@ export interface Work {
   readonly folder?: string;
 }
 
+/** Where a piece of a transcript is: the offset and length of its line, and its number within the line. */
+export type Spot = readonly [offset: number, bytes: number, piece: number];
+
 /** Masked text, or the place in a transcript where the text is. Only `textOf` reads it. */
-export type Quote = string | { readonly path: string; readonly offset: number; readonly bytes: number };
+export type Quote = string | { readonly path: string; readonly spot: Spot };
 
 export interface Happening {
   /** Epoch milliseconds. */
@@ -91,6 +94,7 @@ export interface ToolCall extends Happening {
 }
 
 export interface AgentEvent extends Happening {
+  readonly id?: string;
   /** `reply` is an answer whose record carries no usage. */
   readonly kind: "prompt" | "reply" | "compaction";
   readonly chars: number;
@@ -113,13 +117,16 @@ export interface Coverage {
   readonly withoutUsage: number;
 }
 
-/** What agents did in a window: each thing once, oldest first. */
-export interface Activity {
-  /** The window that was read. Use it in place of `context.window`. */
-  readonly window: Window;
+export interface Records {
   readonly calls: readonly ApiCall[];
   readonly tools: readonly ToolCall[];
   readonly events: readonly AgentEvent[];
+}
+
+/** What agents did in a window: each thing once, oldest first. */
+export interface Activity extends Records {
+  /** The window that was read. Use it in place of `context.window`. */
+  readonly window: Window;
   readonly coverage: Coverage;
 }
 

@@ -1,7 +1,81 @@
-import { InquestError } from "../../query/errors.ts";
 import type { Context } from "../../tools/define.ts";
-import type { Activity, ActivityQuery } from "./model.ts";
+import { openInputs } from "./inputs.ts";
+import { launchedWork } from "./launches.ts";
+import type { Activity, ActivityQuery, Happening, Records, Work } from "./model.ts";
+import { once } from "./once.ts";
+import type { Place } from "./transcripts/digest.ts";
+import { loadTranscripts } from "./transcripts/load.ts";
+import { recordsOf } from "./transcripts/records.ts";
+import { createJoinWork } from "./work.ts";
 
-export async function read(_context: Context, _query: ActivityQuery): Promise<Activity> {
-  throw new InquestError("config", "no_source", "No input of agent activity can be read yet.");
+const NO_TRANSCRIPTS = { loaded: [], unreadable: 0, lostCalls: 0 };
+
+/** What the logs say each conversation was for, which its transcript cannot say. */
+function workBySession(inputs: readonly Records[]): Map<string, Work> {
+  const stated = inputs.flatMap(({ calls }) => calls).filter(({ work }) => Object.keys(work).length > 0);
+  return new Map(stated.map(({ session, work }) => [session, work]));
+}
+
+/** Replies without token counts, in conversations whose calls no other input gives. */
+function countUncounted(events: Records["events"], calls: Records["calls"]): number {
+  const replies = events.filter(({ kind }) => kind === "reply");
+  const counted = new Map(replies.length > 0 ? calls.map(({ session, input }) => [session, input]) : []);
+  return replies.filter(({ session, input }) => (counted.get(session) ?? input) === input).length;
+}
+
+export async function read(context: Context, query: ActivityQuery): Promise<Activity> {
+  const { window, gaps, readsTranscripts, fromLogs, settle } = await openInputs(context, query);
+  const joinWork = createJoinWork();
+  const logs = await fromLogs(async (where) =>
+    (await import("./logs/read.ts")).readLogs(context, { where, window, joinWork }, gaps),
+  );
+  const logged = logs ? [logs.native, logs.forwarded] : [];
+  const { loaded, unreadable, lostCalls } = readsTranscripts
+    ? await loadTranscripts(context, { ...query, window }, gaps)
+    : NO_TRANSCRIPTS;
+
+  const [launched, stated] = [await launchedWork(context, loaded), workBySession(logged)];
+  const workAt = ({ session, cwd, branch, repository }: Place) => {
+    const folder = cwd?.split(/[\\/]/).findLast(Boolean);
+    return joinWork({ folder, branch, repository }, launched.get(session), stated.get(session));
+  };
+  const inputs = [recordsOf(loaded, workAt), ...logged];
+  const all = once(inputs, joinWork);
+
+  const isInside = ({ at }: Happening) => at >= window.from && at < window.to;
+  const byInput = { transcript: 0, native: 0, forwarded: 0 };
+  let corrections = 0;
+  const calls = all.calls.filter(isInside).map((call) => {
+    const amended = logs?.correct(call) ?? call;
+    byInput[call.input] += 1;
+    corrections += Number(amended !== call);
+    return amended;
+  });
+  const [tools, events] = [all.tools.filter(isInside), all.events.filter(isInside)];
+  const withoutUsage = countUncounted(events, calls);
+
+  if (unreadable > 0) {
+    const risk = lostCalls > 0 ? ` Of those, ${lostCalls} may have held a call, which is then not counted.` : "";
+    context.evidence.note(`Transcript lines skipped because they do not parse: ${unreadable}.${risk}`);
+  }
+  if (withoutUsage > 0) gaps.push(`Replies whose records carry no token counts, and so add none: ${withoutUsage}.`);
+  if (loaded.length > 0) context.evidence.queries.add(`transcripts: ${loaded.length} files`);
+  const copies = inputs.reduce((sum, input) => sum + input.calls.length, 0) - all.calls.length;
+  const reasons = settle(calls.length + tools.length + events.length === 0);
+  return {
+    window,
+    calls,
+    tools: query.callsOnly ? [] : tools,
+    events: query.callsOnly ? [] : events,
+    coverage: {
+      complete: reasons.length === 0,
+      gaps: reasons,
+      calls: byInput,
+      transcripts: loaded.length,
+      unreadableLines: unreadable,
+      duplicates: loaded.reduce((sum, { digest }) => sum + digest.repeats, copies),
+      corrections,
+      withoutUsage,
+    },
+  };
 }

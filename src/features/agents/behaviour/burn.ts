@@ -1,0 +1,43 @@
+import { median } from "simple-statistics";
+import type { Context } from "../../../tools/define.ts";
+import type { Activity } from "../model.ts";
+import { burnOf, ranked, type Session, sessionsOf, sumOf } from "./sessions.ts";
+
+const CHARS_PER_TOKEN = 4;
+/** A rank alone would mark some session in every window, so it must also be large and stand out. */
+const HIGH = { sessions: 3, topShare: 0.1, timesMedian: 2, tokens: 50_000 };
+
+export function burnIn({ id, calls, tools, events }: Session) {
+  const counted = sumOf(calls, burnOf);
+  const lacksCounts = events.some(({ kind }) => kind === "reply");
+  const chars = sumOf(events, (event) => event.chars) + sumOf(tools, (tool) => tool.resultChars ?? 0);
+  const tokens = counted || Math.round(chars / CHARS_PER_TOKEN);
+  const units = new Set(tools.map(({ tool }) => tool)).size + new Set(tools.flatMap(({ file }) => file ?? [])).size;
+  return {
+    session: id,
+    tokens,
+    source: counted === 0 ? "estimated" : lacksCounts ? "at least" : "exact",
+    cache_read: sumOf(calls, (call) => call.tokens.cacheRead),
+    progress_units: units,
+    tokens_per_unit: Math.round(tokens / Math.max(1, units)),
+  };
+}
+
+/** Every session's burn, the highest for its progress first. */
+export function burns(sessions: readonly Session[]) {
+  const rows = sessions.map(burnIn).sort((a, b) => b.tokens_per_unit - a.tokens_per_unit);
+  const usual = rows.length > 0 ? median(rows.map((row) => row.tokens_per_unit)) : 0;
+  let places = rows.length >= HIGH.sessions ? Math.ceil(rows.length * HIGH.topShare) : 0;
+  return rows.map(({ session, ...row }) => {
+    const isHigh = row.tokens >= HIGH.tokens && row.tokens_per_unit >= HIGH.timesMedian * usual && places-- > 0;
+    return { session, verdict: isHigh ? "high-burn" : "normal", ...row };
+  });
+}
+
+export function tokenBurn(activity: Activity, { limit }: { limit: number }, context: Context) {
+  const rows = burns(sessionsOf(activity));
+  context.evidence.note("Tokens are input, cache writes and output. A progress unit is a distinct tool or file.");
+  if (rows.some(({ source }) => source === "estimated"))
+    context.evidence.note("An estimated session counts four characters as a token.");
+  return ranked(rows, ["high-burn", "normal"], limit, context);
+}

@@ -1,0 +1,63 @@
+import { formatDuration, MINUTE_MS } from "../../../query/duration.ts";
+import type { Context } from "../../../tools/define.ts";
+import type { Activity } from "../model.ts";
+import { loopsIn } from "./loops.ts";
+import { activeMsOf, hasFailed, mainModelOf, ranked, type Session, sessionsOf } from "./sessions.ts";
+
+const VERDICTS = ["underpowered", "overpowered", "cannot-tell", "fits"] as const;
+/** Whole words, so that "gemini" is not "mini". The first that matches wins, so "gpt-5-mini" is cheap. */
+const TIERS = [
+  ["cheap", /\b(?:haiku|mini|nano|flash|lite|small|spark)\b/],
+  ["frontier", /\b(?:opus|fable|mythos|pro|ultra|o[13]|gpt-[5-9])\b/],
+  ["mid", /\b(?:sonnet|gpt-4o?|medium)\b/],
+] as const;
+const TRIVIAL = { tools: 3, activeMs: 5 * MINUTE_MS, output: 2000 };
+const HARD = { tools: 50, activeMs: 30 * MINUTE_MS, errors: 5, errorShare: 0.2 };
+
+export const tierOf = (model: string) =>
+  TIERS.find(([, words]) => words.test(model.toLowerCase().replaceAll("_", "-")))?.[0] ?? "unknown";
+
+function judge(whole: Session) {
+  // A cheap model in a subagent is a choice of the harness, so the main conversation is judged.
+  const hasMain = whole.calls.some(({ subagent }) => !subagent);
+  const main = <Item extends { subagent?: string }>(items: readonly Item[]) =>
+    items.filter(({ subagent }) => !hasMain || !subagent);
+  const [calls, tools] = [main(whole.calls), main(whole.tools)];
+  const model = mainModelOf(calls) ?? tools.find((tool) => tool.model)?.model ?? "unknown";
+  const errors = tools.filter(hasFailed).length;
+  const activeMs = activeMsOf(whole.all);
+  const loops = loopsIn({ tools }).verdict;
+  const isHard =
+    loops === "likely-looping" ||
+    (errors >= HARD.errors && errors >= HARD.errorShare * tools.length) ||
+    (tools.length >= HARD.tools && activeMs >= HARD.activeMs);
+  const isTrivial =
+    whole.tools.length <= TRIVIAL.tools &&
+    errors === 0 &&
+    activeMs <= TRIVIAL.activeMs &&
+    calls.reduce((sum, { tokens }) => sum + tokens.output, 0) <= TRIVIAL.output;
+  const tier = tierOf(model);
+  const reasons = [tier === "cheap" && isHard, tier === "frontier" && isTrivial && !isHard, tier === "unknown", true];
+  return {
+    session: whole.id,
+    verdict: VERDICTS[reasons.indexOf(true)] ?? "fits",
+    model,
+    tier,
+    complexity: isHard ? "high" : isTrivial ? "low" : "medium",
+    tool_calls: tools.length,
+    errors,
+    active: formatDuration(activeMs),
+    loops,
+  };
+}
+
+export function modelFit(activity: Activity, { limit }: { limit: number }, context: Context) {
+  context.evidence.note("A heuristic over what each session did in this window, not a billing statement.");
+  const rows = sessionsOf(activity).map(judge);
+  return ranked(
+    rows.sort((a, b) => b.tool_calls - a.tool_calls),
+    VERDICTS,
+    limit,
+    context,
+  );
+}

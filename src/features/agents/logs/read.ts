@@ -1,0 +1,48 @@
+import type { Window } from "../../../query/plan.ts";
+import { equals, type Predicate } from "../../../query/predicate.ts";
+import { groupBy } from "../../../stats/collections.ts";
+import type { Context } from "../../../tools/define.ts";
+import type { ApiCall, Records } from "../model.ts";
+import type { JoinWork } from "../work.ts";
+import { fetchRecords } from "./fetch.ts";
+import { CORRECTION_SERVICE, corrected, createForwardedReader } from "./forwarded.ts";
+import { eventNameOf, readNative } from "./native.ts";
+import { type Gathered, happeningOf } from "./record.ts";
+
+export interface FromLogs {
+  readonly native: Records;
+  readonly forwarded: Records;
+  /** The same call when nothing amends it. */
+  correct(call: ApiCall): ApiCall;
+}
+
+/** Agents' events in the instance's logs, copies and all. */
+export async function readLogs(
+  context: Context,
+  { where, window, joinWork }: { where: Predicate; window: Window; joinWork: JoinWork },
+  gaps: string[],
+): Promise<FromLogs> {
+  const settings = context.config.agents;
+  const native: Gathered = { calls: [], tools: [], events: [] };
+  const forwarded: Gathered = { calls: [], tools: [], events: [] };
+  const readForwarded = createForwardedReader(settings, forwarded);
+  const records = await fetchRecords(context, where, window, gaps);
+  for (const record of records) {
+    if (record.text("claude.session_id") ?? record.text("claude.type")) {
+      readForwarded(record, happeningOf(record, "forwarded", joinWork));
+    } else if (eventNameOf(record)) readNative(record, happeningOf(record, "native", joinWork), native);
+  }
+  // A correction can be sent long after its call.
+  const later = { from: window.from, to: Math.max(window.to, context.clock.now) };
+  const sent =
+    records.length > 0 ? await fetchRecords(context, equals("service", CORRECTION_SERVICE), later, gaps) : [];
+  const corrections = groupBy(sent, ({ text }) => text("claude.message_id"));
+  return {
+    native,
+    forwarded,
+    correct(call) {
+      const amendments = call.messageId && corrections.get(call.messageId);
+      return amendments ? corrected(call, amendments, settings) : call;
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { LRUCache } from "lru-cache";
+import type { Row, Scalar } from "../../../query/records.ts";
+import type { Agent, AgentEvent, ApiCall, Happening, Input, ToolCall, Work } from "../model.ts";
+import { amountIn } from "../values.ts";
+import { type JoinWork, WORK_ATTRIBUTES } from "../work.ts";
+
+/** A log record whose attributes are found by their dotted names, however a store spells them. */
+export interface AgentRecord {
+  readonly at: number;
+  readonly agent: Agent;
+  readonly service: string;
+  readonly message: string;
+  text(name: string): string | undefined;
+  amount(name: string): number | undefined;
+}
+
+export interface Gathered {
+  readonly calls: ApiCall[];
+  readonly tools: ToolCall[];
+  readonly events: AgentEvent[];
+}
+
+/** Stores turn dots into other signs, and put their own words in front. */
+const plainNames = new LRUCache<string, string>({
+  max: 5000,
+  memoMethod: (name) =>
+    name
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, "_")
+      .replace(/^(?:otel_|log_|resource_|attributes_)+/, ""),
+});
+
+export const agentOf = (service: string): Agent => (/codex/i.test(service) ? "codex" : "claude-code");
+
+export function agentRecord({ timestamp, service = "", message, attributes }: Row<"logs">): AgentRecord {
+  const values = new Map<string, Scalar>();
+  for (const [name, value] of Object.entries(attributes)) values.set(plainNames.memo(name), value);
+  return {
+    at: timestamp,
+    agent: agentOf(service),
+    service,
+    message,
+    text: (name) => String(values.get(plainNames.memo(name)) ?? "") || undefined,
+    amount: (name) => amountIn(values.get(plainNames.memo(name))),
+  };
+}
+
+export const sessionOf = ({ text }: AgentRecord): string =>
+  text("claude.session_id") ?? text("session.id") ?? text("conversation.id") ?? "unknown";
+
+export function happeningOf(record: AgentRecord, input: Input, joinWork: JoinWork): Happening {
+  const work: Work = Object.fromEntries(Object.entries(WORK_ATTRIBUTES).map(([key, name]) => [key, record.text(name)]));
+  return { at: record.at, agent: record.agent, session: sessionOf(record), input, work: joinWork(work) };
+}
+
+/** What a call is unless its record says otherwise. */
+export const PLAIN_CALL = { speed: "standard", webSearches: 0, codeExecutionSeconds: 0, outcome: "ok" } as const;

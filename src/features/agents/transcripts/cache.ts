@@ -1,0 +1,142 @@
+// The index: a file for each transcript, with a digest on its first line and details on its second.
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { VERSION } from "../../../config/package-files.ts";
+import type { Config } from "../../../config/schema.ts";
+import { createMask } from "../../../output/mask/index.ts";
+import { groupBy } from "../../../stats/collections.ts";
+import { digestOf, objectIn, parsed } from "../values.ts";
+import type { Details, Digest } from "./digest.ts";
+import type { Transcript } from "./find.ts";
+import type { Scanned } from "./scan.ts";
+
+const FORMAT_VERSION = 1;
+const EDGE_BYTES = 1024;
+
+interface Head {
+  /** The format, the program and the mask that wrote it. */
+  readonly stamp: string;
+  readonly size: number;
+  readonly modified: number;
+  /** How far the file was read, and a hash of both ends of that. */
+  readonly end: number;
+  readonly edges: string;
+  readonly digest: Digest;
+}
+
+export interface Entry extends Pick<Head, "digest" | "end"> {
+  readonly details?: Details;
+}
+
+const rootOf = ({ folders }: Config) => join(folders.cache, "transcripts");
+
+export function bytesAt(path: string, offset: number, length: number): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.alloc(length);
+    return buffer.subarray(0, readSync(file, buffer, 0, length, offset));
+  } finally {
+    closeSync(file);
+  }
+}
+
+function edgesOf(path: string, end: number): string {
+  const length = Math.min(end, EDGE_BYTES);
+  return digestOf(Buffer.concat([bytesAt(path, 0, length), bytesAt(path, end - length, length)]));
+}
+
+/** The index only saves time, so an answer never fails for want of it. */
+function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+export function openIndex(config: Config) {
+  const redaction = { ...config.redaction, mode: "redact" };
+  const stamp = digestOf(JSON.stringify([FORMAT_VERSION, VERSION, redaction]));
+  const folderOf = (root: string) => join(rootOf(config), digestOf(root));
+  const pathOf = ({ root, path }: Transcript) => join(folderOf(root), digestOf(path));
+
+  function stored(file: Transcript) {
+    const content = quietly(() => readFileSync(pathOf(file)));
+    const split = content?.indexOf("\n") ?? -1;
+    const head = parsed(content?.toString("utf8", 0, split) ?? "");
+    if (!content || objectIn(head).stamp !== stamp) return undefined;
+    return { ...(head as Head), readDetails: () => parsed(content.toString("utf8", split)) as Details | undefined };
+  }
+
+  function store(file: Transcript, end: number, { digest, details }: Scanned): void {
+    const path = pathOf(file);
+    const head: Head = { stamp, size: file.size, modified: file.modified, end, edges: edgesOf(file.path, end), digest };
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeFileSync(`${path}.${process.pid}`, `${JSON.stringify(head)}\n${JSON.stringify(details)}`, { mode: 0o600 });
+    renameSync(`${path}.${process.pid}`, path);
+  }
+
+  /** Whatever the mode of the mask, what is kept on disk is masked. */
+  const mask = createMask({ ...config, redaction }).text;
+
+  return {
+    mask,
+
+    /** The entry of a file that has not changed. */
+    current(file: Transcript, withDetails: boolean): Entry | undefined {
+      const entry = stored(file);
+      if (entry?.size !== file.size || entry.modified !== file.modified) return undefined;
+      const details = withDetails ? entry.readDetails() : undefined;
+      return withDetails && !details ? undefined : { digest: entry.digest, end: entry.end, details };
+    },
+
+    /** Reads what was appended to a file, or all of it when it is new or was rewritten. */
+    async update(file: Transcript, abort: AbortSignal, advance: (offset: number) => void): Promise<Entry> {
+      const { scan } = await import("./scan.ts");
+      const entry = stored(file);
+      const hasGrown = entry && entry.size < file.size && entry.edges === edgesOf(file.path, entry.end);
+      const details = hasGrown ? entry.readDetails() : undefined;
+      const { start, ...scanned } =
+        entry && details
+          ? { start: entry.end, digest: entry.digest, details }
+          : {
+              start: 0,
+              digest: { places: [], models: [], calls: [], repeats: 0, unreadable: 0, lostCalls: 0, memory: {} },
+              details: { uses: [], results: [], events: [] },
+            };
+      const end = await scan(file, start, scanned, { mask, abort, advance });
+      quietly(() => store(file, end, scanned));
+      return { ...scanned, end };
+    },
+
+    /** Removes the entries of transcripts that are gone. */
+    keepOnly(files: readonly Transcript[]): void {
+      for (const [root, some] of groupBy(files, (file) => file.root)) {
+        const wanted = new Set(some.map(({ path }) => digestOf(path)));
+        for (const name of quietly(() => readdirSync(folderOf(root))) ?? []) {
+          if (!wanted.has(name)) quietly(() => rmSync(join(folderOf(root), name)));
+        }
+      }
+    },
+  };
+}
+
+/** Returns the bytes freed. */
+export function removeIndex(config: Config): number {
+  const root = rootOf(config);
+  const names = quietly(() => readdirSync(root, { recursive: true, encoding: "utf8" })) ?? [];
+  const bytes = names.reduce((total, name) => total + (quietly(() => statSync(join(root, name)).size) ?? 0), 0);
+  rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  return bytes;
+}

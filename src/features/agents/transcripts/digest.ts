@@ -1,0 +1,90 @@
+import type { AgentEvent, Spot, ToolCall } from "../model.ts";
+import type { Json, Traits } from "../values.ts";
+
+/** What consecutive lines share. */
+export interface Place {
+  readonly session: string;
+  readonly subagent?: string;
+  readonly cwd?: string;
+  readonly branch?: string;
+  readonly repository?: string;
+}
+
+export type Counts = [
+  input: number,
+  output: number,
+  cacheRead: number,
+  write5m: number,
+  write1h: number,
+  unsplit: number,
+];
+
+export interface Rarities {
+  readonly fast?: boolean;
+  readonly webSearches?: number;
+  readonly reportedUsd?: number;
+  /** Where a failed call's message is. */
+  readonly failure?: Spot;
+}
+
+/** A list, not an object, because reading these back is most of the time of a spend report. */
+export type StoredCall = [
+  at: number,
+  place: number,
+  model: number,
+  messageId: string,
+  requestId: string,
+  counts: Counts,
+  rarities?: Rarities,
+];
+
+/** The calls of one transcript, as far as it was read. Every name in it is masked. */
+export interface Digest {
+  readonly places: (Place & { readonly since: number })[];
+  readonly models: string[];
+  readonly calls: StoredCall[];
+  /** Lines that repeated a call. */
+  repeats: number;
+  unreadable: number;
+  /** The unreadable lines that look as if they held token counts. */
+  lostCalls: number;
+  /** What a format must remember from line to line. */
+  readonly memory: { place?: number; model?: number; replayedAt?: number; total?: number[] };
+}
+
+interface Placed {
+  readonly at: number;
+  readonly place: number;
+  readonly id?: string;
+  readonly spot: Spot;
+}
+
+/** The rest of a transcript. Text stays where it is, and only its spot is kept. */
+export interface Details {
+  readonly uses: (Placed & Traits & { readonly tool: string; readonly model?: number })[];
+  readonly results: (Placed & { readonly outcome: ToolCall["outcome"]; readonly chars: number })[];
+  readonly events: (Placed & Pick<AgentEvent, "kind" | "chars">)[];
+}
+
+/** One thing said in a line, not masked. */
+export type Piece = { readonly id?: string; readonly text: string } & (
+  | { readonly kind: "prompt" | "reply" | "compaction" | "aside" }
+  | { readonly kind: "tool_use"; readonly tool: string; readonly input: unknown }
+  | { readonly kind: "tool_result"; readonly outcome: ToolCall["outcome"] }
+);
+
+/** What a format tells of the line at hand. */
+export interface Collector {
+  readonly memory: Digest["memory"];
+  readonly at: number;
+  setPlace(place: Place): void;
+  setModel(model: string): void;
+  addCall(ids: { messageId?: string; requestId?: string }, counts: Counts, rarities?: Rarities): void;
+  addFailure(messageId: string | undefined): void;
+  addPieces(pieces: readonly Piece[]): void;
+}
+
+export interface Format {
+  piecesOf(line: Json): Piece[];
+  read(line: Json, collector: Collector): void;
+}

@@ -1,0 +1,54 @@
+import { DAY_MS, MINUTE_MS } from "../../../query/duration.ts";
+import type { Window } from "../../../query/plan.ts";
+import type { Context } from "../../../tools/define.ts";
+import type { ActivityQuery } from "../model.ts";
+import { type Entry, openIndex } from "./cache.ts";
+import { codeOf, findTranscripts, type Transcript } from "./find.ts";
+
+export interface Loaded extends Entry {
+  readonly file: Transcript;
+}
+
+/** Files this much older than the window are read too, since they may hold the first copy of a call. */
+const MARGIN_MS = DAY_MS;
+
+/** The transcripts that can bear on a window, from the index where it is up to date. */
+export async function loadTranscripts(context: Context, query: ActivityQuery & { window: Window }, gaps: string[]) {
+  const { config, call, clock } = context;
+  const index = openIndex(config);
+  const all = findTranscripts(context, query.agent, gaps);
+  const loaded: Loaded[] = [];
+  const changed: Transcript[] = [];
+  for (const file of all.filter(({ modified }) => modified >= query.window.from - MARGIN_MS)) {
+    const entry = index.current(file, !query.callsOnly);
+    if (entry) loaded.push({ ...entry, file });
+    else changed.push(file);
+  }
+
+  const total = changed.reduce((bytes, { size }) => bytes + size, 0);
+  let done = 0;
+  const advance = (offset: number) => call.progress({ done: done + offset, total, message: "Reading transcripts" });
+  for (const file of changed) {
+    try {
+      const entry = await index.update(file, call.abort, advance);
+      loaded.push({ ...entry, details: query.callsOnly ? undefined : entry.details, file });
+    } catch (error) {
+      call.abort.throwIfAborted();
+      gaps.push(`Cannot read ${file.path} (${codeOf(error)}).`);
+    }
+    done += file.size;
+  }
+  if (changed.length > 0) index.keepOnly(all);
+
+  // A last line with no end is still being written, unless the file has lain still.
+  const isCutOff = ({ end, file }: Loaded) => end < file.size && file.modified < clock.now - MINUTE_MS;
+  const bearing = loaded.filter(
+    ({ file, digest }) => file.modified >= query.window.from && (digest.places[0]?.since ?? 0) < query.window.to,
+  );
+  return {
+    // The order must not depend on what the index held.
+    loaded: loaded.sort((a, b) => (a.file.path < b.file.path ? -1 : 1)),
+    unreadable: bearing.reduce((lines, each) => lines + each.digest.unreadable + Number(isCutOff(each)), 0),
+    lostCalls: bearing.reduce((lines, { digest }) => lines + digest.lostCalls, 0),
+  };
+}

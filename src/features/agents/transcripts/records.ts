@@ -1,0 +1,77 @@
+import type { AgentEvent, ApiCall, Happening, Records, ToolCall, Work } from "../model.ts";
+import type { Place } from "./digest.ts";
+import type { Loaded } from "./load.ts";
+
+type Shared = Omit<Happening, "at">;
+
+function addCalls({ file, digest }: Loaded, shared: readonly Shared[], calls: ApiCall[]): void {
+  for (const row of digest.calls) {
+    const place = shared[row[1]];
+    if (!place) continue;
+    // This runs for every call of a report, so it spreads and destructures nothing.
+    const counts = row[5];
+    const rarities = row[6];
+    calls.push({
+      at: row[0],
+      agent: place.agent,
+      session: place.session,
+      subagent: place.subagent,
+      input: "transcript",
+      work: place.work,
+      messageId: row[3] || undefined,
+      requestId: row[4] || undefined,
+      model: digest.models[row[2]] ?? "unknown",
+      tokens: {
+        input: counts[0],
+        output: counts[1],
+        cacheRead: counts[2],
+        cacheWrite5m: counts[3],
+        cacheWrite1h: counts[4],
+        cacheWriteUnsplit: counts[5],
+      },
+      speed: rarities?.fast ? "fast" : "standard",
+      webSearches: rarities?.webSearches ?? 0,
+      codeExecutionSeconds: 0,
+      outcome: rarities?.failure ? "error" : "ok",
+      reportedUsd: rarities?.reportedUsd,
+      quote: rarities?.failure && { path: file.path, spot: rarities.failure },
+    });
+  }
+}
+
+function addDetails(loaded: Loaded, shared: readonly Shared[], tools: ToolCall[], events: AgentEvent[]): void {
+  const { file, digest, details } = loaded;
+  const { path } = file;
+  const results = new Map(details?.results.map((result) => [result.id, result]));
+  for (const { place, spot, model = -1, ...use } of details?.uses ?? []) {
+    const result = use.id ? results.get(use.id) : undefined;
+    if (!shared[place]) continue;
+    tools.push({
+      ...shared[place],
+      ...use,
+      model: digest.models[model],
+      outcome: result?.outcome ?? "unknown",
+      durationMs: result && Math.max(0, result.at - use.at),
+      resultChars: result?.chars,
+      arguments: { path, spot },
+      result: result && { path, spot: result.spot },
+    });
+  }
+  for (const { place, spot, ...event } of details?.events ?? []) {
+    if (shared[place]) events.push({ ...shared[place], ...event, quote: { path, spot } });
+  }
+}
+
+/** The transcripts in the common model, copies and all. */
+export function recordsOf(files: readonly Loaded[], workAt: (place: Place) => Work): Records {
+  const [calls, tools, events]: [ApiCall[], ToolCall[], AgentEvent[]] = [[], [], []];
+  for (const loaded of files) {
+    const shared = loaded.digest.places.map((place): Shared => {
+      const { session, subagent } = place;
+      return { agent: loaded.file.agent, session, subagent, input: "transcript", work: workAt(place) };
+    });
+    addCalls(loaded, shared, calls);
+    addDetails(loaded, shared, tools, events);
+  }
+  return { calls, tools, events };
+}

@@ -1,0 +1,114 @@
+import { basename } from "node:path";
+import { isRecord } from "../../../output/values.ts";
+import type { Spot } from "../model.ts";
+import { parsed, textIn, traitsOf } from "../values.ts";
+import type { Collector, Counts, Details, Digest, Piece, Rarities, StoredCall } from "./digest.ts";
+import type { Transcript } from "./find.ts";
+import { FORMATS } from "./formats.ts";
+import { type Line, linesOf } from "./lines.ts";
+
+export interface Scanned {
+  readonly digest: Digest;
+  readonly details: Details;
+}
+
+const HOLDS_COUNTS = /"(?:usage|assistant|token_count)"/;
+const sum = (counts: Counts) => counts.reduce((total, count) => total + count);
+
+function createCollector({ digest, details }: Scanned, path: string, mask: (text: string) => string) {
+  const { memory, places, models, calls } = digest;
+  const byId = new Map(calls.map((call, index) => [call[3] || call[4], index]));
+  const placeNumbers = new Map<string, number>();
+  const masked = (text: string | undefined) => text && mask(text);
+  let line: Line;
+  const spotOf = (piece: number): Spot => [line.offset, line.bytes, piece];
+
+  function setModel(name: string): void {
+    const model = mask(name);
+    memory.model = models.includes(model) ? models.indexOf(model) : models.push(model) - 1;
+  }
+
+  function addCall(ids: { messageId?: string; requestId?: string }, counts: Counts, rarities: Rarities = {}): void {
+    if (memory.model === undefined) setModel("unknown");
+    const [messageId, requestId] = [mask(ids.messageId ?? ""), mask(ids.requestId ?? "")];
+    const call: StoredCall = [collector.at, memory.place ?? 0, memory.model ?? 0, messageId, requestId, counts];
+    if (Object.values(rarities).some((value) => value !== undefined)) call.push(rarities);
+    const id = messageId || requestId;
+    const index = id ? byId.get(id) : undefined;
+    const earlier = calls[index ?? -1];
+    // A copy from another place is kept, for the rule on side chains to judge.
+    if (index === undefined || !earlier || earlier[1] !== call[1]) {
+      byId.set(id, calls.push(call) - 1);
+      return;
+    }
+    digest.repeats += 1;
+    call[0] = earlier[0];
+    if (sum(counts) >= sum(earlier[5])) calls[index] = call;
+  }
+
+  function addPiece(piece: Piece, index: number): void {
+    const common = { at: collector.at, place: memory.place ?? 0, id: masked(piece.id), spot: spotOf(index) };
+    const chars = piece.text.length;
+    if (piece.kind === "tool_use") {
+      const traits = traitsOf(piece.tool, piece.input);
+      details.uses.push({
+        ...common,
+        ...traits,
+        file: masked(traits.file),
+        tool: mask(piece.tool),
+        model: memory.model,
+      });
+    } else if (piece.kind === "tool_result") details.results.push({ ...common, outcome: piece.outcome, chars });
+    else if (piece.kind !== "aside") details.events.push({ ...common, kind: piece.kind, chars });
+  }
+
+  const collector = {
+    memory,
+    at: 0,
+    setPlace(place) {
+      const key = JSON.stringify(place);
+      memory.place = placeNumbers.get(key);
+      if (memory.place !== undefined) return;
+      const shown = JSON.parse(key, (_key, value) => (typeof value === "string" ? mask(value) : value));
+      shown.session ||= mask(basename(path, ".jsonl"));
+      memory.place = places.push({ ...shown, since: collector.at }) - 1;
+      placeNumbers.set(key, memory.place);
+    },
+    setModel,
+    addCall,
+    addFailure: (messageId) => addCall({ messageId }, [0, 0, 0, 0, 0, 0], { failure: spotOf(0) }),
+    addPieces: (pieces) => pieces.forEach(addPiece),
+  } satisfies Collector as Collector & { at: number };
+  for (const [index, { since: _, ...place }] of places.entries()) placeNumbers.set(JSON.stringify(place), index);
+
+  return (next: Line, at: number): Collector => {
+    [line, collector.at] = [next, at];
+    return collector;
+  };
+}
+
+/** Adds what the file holds from `start` on to `scanned`, and returns where to go on next time. */
+export async function scan(
+  { path, size, agent }: Transcript,
+  start: number,
+  scanned: Scanned,
+  { mask, abort, advance }: { mask(text: string): string; abort: AbortSignal; advance(offset: number): void },
+): Promise<number> {
+  const { digest } = scanned;
+  const collectorAt = createCollector(scanned, path, mask);
+  let end = start;
+  for await (const lines of linesOf(path, start, size, abort)) {
+    for (const line of lines) {
+      const record = line.text ? parsed(line.text) : {};
+      if (!isRecord(record) && !line.ended) break;
+      end = line.offset + line.bytes + Number(line.ended);
+      const at = isRecord(record) ? Date.parse(textIn(record.timestamp) ?? "") : Number.NaN;
+      if (isRecord(record) && !Number.isNaN(at)) FORMATS[agent].read(record, collectorAt(line, at));
+      else if (HOLDS_COUNTS.test(line.text))
+        [digest.unreadable, digest.lostCalls] = [digest.unreadable + 1, digest.lostCalls + 1];
+      else if (!isRecord(record)) digest.unreadable += 1;
+    }
+    advance(end);
+  }
+  return end;
+}

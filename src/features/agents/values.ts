@@ -1,0 +1,59 @@
+// Agents' formats are internal and change between versions, so nothing in them is taken on trust.
+import { createHash } from "node:crypto";
+import { isRecord } from "../../output/values.ts";
+import type { ToolCall } from "./model.ts";
+
+export type Json = Record<string, unknown>;
+
+export const objectIn = (value: unknown): Json => (isRecord(value) ? value : {});
+export const textIn = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
+
+/** A number that is not negative, which may have been sent as text. */
+export function amountIn(value: unknown): number | undefined {
+  const amount = typeof value === "number" ? value : Number(textIn(value));
+  return Number.isFinite(amount) && amount >= 0 ? amount : undefined;
+}
+
+export const countIn = (value: unknown): number => amountIn(value) ?? 0;
+
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const digestOf = (content: string | Buffer): string =>
+  createHash("sha256").update(content).digest("hex").slice(0, 16);
+
+/** Text, or a list of content blocks, as text. */
+export const contentText = (content: unknown): string =>
+  Array.isArray(content)
+    ? content.flatMap((block) => textIn(objectIn(block).text) ?? []).join("\n")
+    : (textIn(content) ?? "");
+
+function commandIn(input: unknown): string | undefined {
+  const { command, cmd } = objectIn(input);
+  return Array.isArray(command) ? command.join(" ") : textIn(command ?? cmd);
+}
+
+/** A tool's arguments as a person would read them. */
+export const argumentsText = (input: unknown): string =>
+  commandIn(input) ?? textIn(input) ?? JSON.stringify(input ?? {});
+
+export type Traits = Pick<ToolCall, "signature" | "file" | "delivers">;
+
+/** What a tool's arguments say of the call. `file` is not masked here. */
+export function traitsOf(tool: string, input: unknown): Traits {
+  const command = commandIn(input) ?? "";
+  const { file_path, notebook_path } = objectIn(input);
+  const patched = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/m.exec(textIn(input) ?? "")?.[1];
+  const commits = /\bgit commit\b/.test(command) ? "commit" : undefined;
+  return {
+    // A model words the `description` of one shell command differently each time.
+    signature: digestOf(`${tool}\n${tool.startsWith("mcp__") ? JSON.stringify(input) : argumentsText(input)}`),
+    file: textIn(file_path ?? notebook_path) ?? patched,
+    delivers: /\bgh pr create\b/.test(command) ? "pull_request" : commits,
+  };
+}
