@@ -65,7 +65,7 @@ export interface App {
   ): Promise<Result<Data>>;
   /** Every log record, masked and in time order, in batches. */
   exportLogs(options: StreamOptions): AsyncIterable<object[]>;
-  /** The store of received telemetry, if there is one and the caller may use its instance. */
+  /** The store of received telemetry, if there is one. */
   readonly sink: Facets["sink"] | undefined;
   /** Another caller's view, on the same sources. It has its own memory, which closing it frees. */
   as(caller: Caller): App;

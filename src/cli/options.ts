@@ -7,6 +7,7 @@ export const EXIT = { fine: 0, found: 1, unanswered: 2 } as const;
 export interface DataOptions {
   readonly data?: string[];
   readonly demo?: boolean;
+  readonly otlp?: boolean;
   readonly config?: string;
   readonly instance?: string;
   /** The caller is an agent, held to its role and tier. */
@@ -48,6 +49,7 @@ export function pathsOrPipe(
 export const appOptionsOf = (options: DataOptions, paths: readonly string[]): AppOptions => ({
   paths: [...paths, ...(options.data ?? [])],
   demo: options.demo ?? false,
+  otlp: options.otlp,
   env: process.env,
   // For a client that does not start its servers in the open folder.
   cwd: process.env.INQUEST_PROJECT_DIR || process.cwd(),

@@ -11,7 +11,7 @@ interface ServeOptions extends DataOptions, Flags {
 }
 
 const LEVELS = ["debug", "info", "warning", "error"];
-const HTTP_ONLY = ["host", "port", "path", "allowedHost", "allowNoAuth"] as const;
+const HTTP_ONLY = ["host", "port", "path", "allowedHost", "allowNoAuth", "otlp"] as const;
 
 export function portOf(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
@@ -26,6 +26,7 @@ function levelOf(text: string): string {
 async function serveHttp(app: App, options: ServeOptions): Promise<void> {
   const { serveOnHttp } = await import("../http/server.ts");
   const routes: Route[] = [];
+  if (options.otlp) routes.push(...(await (await import("../http/otlp.ts")).otlpRoutes(app)));
   const repositories = options.shared
     ? (await import("../http/repositories.ts")).createRepositories(
         appOptionsOf({ ...options, forAgent: true }, []),
@@ -56,6 +57,7 @@ export function addServe(program: Command): void {
     .option("--path <path>", "the path of the MCP endpoint (default: /mcp)")
     .option("--allowed-host <name>", "a name by which callers reach the server; may be repeated", collect)
     .option("--allow-no-auth", "take callers that have no token, as behind a proxy that signs them in")
+    .option("--otlp", "also take logs, traces and metrics over OTLP/HTTP, and keep them")
     .option("--log-level <level>", `the least level of the HTTP log: ${LEVELS.join(", ")}`, levelOf)
     .action(async (options: ServeOptions) => {
       const isHttp = options.http || options.transport === "streamable-http";

@@ -34,6 +34,8 @@ export async function* streamRecords(
     evidence,
     fit,
   });
+  if (!context.wholeData && !args.since && context.offers("sink"))
+    evidence.note("Only one hour of received telemetry was exported; give --since for more.");
   yield* produce(context, await context.logs.filter(args.query));
   if ((await context.logs.coverage()).records === 0) evidence.doubt("no_data", "There are no logs to export.");
   const notes = [...(instance.notes ?? []), ...evidence.notes].map((note) => runtime.mask.text(note));

@@ -77,7 +77,13 @@ function readLog(reading: Reading, log: Json, { origin, shared, name }: Scope): 
     message: withoutColours(textOf(stack) ? `${text}\n${stack}` : text),
     trace_id: idOf(log.traceId),
     span_id: idOf(log.spanId),
-    attributes: attributesOf(reading.state, "logs", { ...shared, logger: name, ...own, exception }),
+    attributes: attributesOf(reading.state, "logs", {
+      ...shared,
+      logger: name,
+      "event.name": textOf(log.eventName),
+      ...own,
+      exception,
+    }),
   });
 }
 

@@ -1,0 +1,83 @@
+import protobuf from "protobufjs";
+import type { Signal } from "../app.ts";
+
+/**
+ * The fields of OTLP that Inquest reads, named as in its JSON form; a decoder skips the others. As `optional`, a zero
+ * that was sent differs from none.
+ */
+const DEFINITIONS = `
+syntax = "proto2";
+message Value {
+  optional string stringValue = 1; optional bool boolValue = 2; optional int64 intValue = 3;
+  optional double doubleValue = 4; optional Values arrayValue = 5; optional Pairs kvlistValue = 6;
+  optional bytes bytesValue = 7;
+}
+message Values { repeated Value values = 1; }
+message Pair { optional string key = 1; optional Value value = 2; }
+message Pairs { repeated Pair values = 1; }
+message Resource { repeated Pair attributes = 1; }
+message Scope { optional string name = 1; }
+
+message logs { repeated LogsOfResource resourceLogs = 1; }
+message LogsOfResource { optional Resource resource = 1; repeated LogsOfScope scopeLogs = 2; }
+message LogsOfScope { optional Scope scope = 1; repeated Log logRecords = 2; }
+message Log {
+  optional fixed64 timeUnixNano = 1; optional int32 severityNumber = 2; optional string severityText = 3;
+  optional Value body = 5; repeated Pair attributes = 6; optional bytes traceId = 9; optional bytes spanId = 10;
+  optional fixed64 observedTimeUnixNano = 11; optional string eventName = 12;
+}
+
+message spans { repeated SpansOfResource resourceSpans = 1; }
+message SpansOfResource { optional Resource resource = 1; repeated SpansOfScope scopeSpans = 2; }
+message SpansOfScope { optional Scope scope = 1; repeated Span spans = 2; }
+message Span {
+  optional bytes traceId = 1; optional bytes spanId = 2; optional bytes parentSpanId = 4; optional string name = 5;
+  optional int32 kind = 6; optional fixed64 startTimeUnixNano = 7; optional fixed64 endTimeUnixNano = 8;
+  repeated Pair attributes = 9; repeated SpanEvent events = 11; optional SpanStatus status = 15;
+}
+message SpanEvent { optional string name = 2; repeated Pair attributes = 3; }
+message SpanStatus { optional string message = 2; optional int32 code = 3; }
+
+message metrics { repeated MetricsOfResource resourceMetrics = 1; }
+message MetricsOfResource { optional Resource resource = 1; repeated MetricsOfScope scopeMetrics = 2; }
+message MetricsOfScope { optional Scope scope = 1; repeated Metric metrics = 2; }
+message Metric {
+  optional string name = 1; optional string unit = 3; optional Numbers gauge = 5; optional Numbers sum = 7;
+  optional Histogram histogram = 9; optional Exponential exponentialHistogram = 10; optional Summary summary = 11;
+}
+message Numbers {
+  repeated NumberPoint dataPoints = 1; optional int32 aggregationTemporality = 2; optional bool isMonotonic = 3;
+}
+message NumberPoint {
+  optional fixed64 timeUnixNano = 3; optional double asDouble = 4; optional sfixed64 asInt = 6;
+  repeated Pair attributes = 7; optional uint32 flags = 8;
+}
+${spread("Histogram", 9, 10)}
+${spread("Exponential", 1, 10)}
+${spread("Summary", 7, 8)}
+
+message Response { optional PartialSuccess partialSuccess = 1; }
+message PartialSuccess { optional int64 rejected = 1; optional string errorMessage = 2; }
+message Status { optional int32 code = 1; optional string message = 2; }
+`;
+
+/** These three kinds of metric differ, in what is read of them, only by two field numbers. */
+function spread(name: string, attributes: number, flags: number): string {
+  return `message ${name} { repeated ${name}Point dataPoints = 1; optional int32 aggregationTemporality = 2; }
+    message ${name}Point {
+      optional fixed64 startTimeUnixNano = 2; optional fixed64 timeUnixNano = 3; optional fixed64 count = 4;
+      optional double sum = 5; repeated Pair attributes = ${attributes}; optional uint32 flags = ${flags};
+    }`;
+}
+
+export function createMessages() {
+  const { root } = protobuf.parse(DEFINITIONS);
+  return {
+    /** An export request in its JSON form. */
+    decode(signal: Signal, bytes: Uint8Array): object {
+      const type = root.lookupType(signal);
+      return type.toObject(type.decode(bytes), { longs: String, bytes: String });
+    },
+    encode: (name: "Response" | "Status", value: object): Uint8Array => root.lookupType(name).encode(value).finish(),
+  };
+}

@@ -1,0 +1,202 @@
+import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterEach, expect, test, vi } from "vitest";
+import { receivedFolders } from "../../src/sources/files/received/folders.ts";
+import { openManifest } from "../../src/sources/files/received/manifest.ts";
+import { createUpkeep } from "../../src/sources/files/received/upkeep.ts";
+import { createEngine } from "../../src/store/engine.ts";
+import { scratch, withConfig } from "../support/doors.js";
+import { appAt, logsRequest, metricsRequest, nanos, pairs, storedLogs } from "../support/otlp.js";
+
+const [MINUTE, HOUR] = [60_000, 3_600_000];
+const open = [];
+afterEach(async () => {
+  vi.useRealTimers();
+  for (const each of open.splice(0)) await each.close();
+});
+
+function reading(...given) {
+  open.push(appAt(...given));
+  return open.at(-1);
+}
+
+/** Stops the clock, and the receiver's own upkeep with it. */
+const stopClock = () => vi.useFakeTimers({ toFake: ["Date", "setInterval", "clearInterval"] });
+const pass = (ms) => vi.setSystemTime(Date.now() + ms);
+
+async function receiving(home = scratch(), env = {}) {
+  stopClock();
+  const { app, call } = reading(home, env, { otlp: true });
+  const receiver = await app.sink.open(() => {});
+  const folders = receivedFolders(app.config);
+  const [manifest, engine] = [openManifest(folders), createEngine(folders.scratch, 256)];
+  open.push(engine);
+  const upkeep = createUpkeep({ settings: app.config.otlp, folders, manifest, engine });
+  const log = (records) => receiver.receive("logs", logsRequest(records));
+  return { app, call, home, folders, manifest, receiver, log, upkeep: () => upkeep(new AbortController().signal) };
+}
+
+const search = async ({ call }, args) => (await call("search_logs", { limit: 500, ...args })).data.messages;
+
+test("merging changes no record and no ref, whichever attributes had columns", async () => {
+  const store = await receiving();
+  const attributes = fc.dictionary(
+    fc.constantFrom("a", "A", "it's", "b.c"),
+    fc.oneof(fc.string(), fc.nat(), fc.boolean()),
+  );
+  const batches = fc.sample(fc.array(attributes, { minLength: 1, maxLength: 40, size: "max" }), {
+    seed: 8,
+    numRuns: 12,
+  });
+  for (const [at, batch] of batches.entries()) {
+    const wide = Object.fromEntries(Array.from({ length: 70 }, (_, key) => [`k${key + at}`, key]));
+    await store.log([...batch.map((own) => ({ message: `batch ${at}`, ...own })), { message: "wide", ...wide }]);
+  }
+  const [records, refs] = [await storedLogs(store.app), (await search(store)).map(({ ref }) => ref)];
+  expect(records).toHaveLength(batches.flat().length + 12);
+  await store.upkeep();
+  expect(store.manifest.segments().length).toBeLessThan(5);
+  pass(MINUTE);
+  await store.upkeep();
+  expect(readdirSync(store.folders.segments)).toHaveLength(store.manifest.segments().length);
+  expect(await storedLogs(store.app)).toEqual(records);
+  expect((await search(store)).map(({ ref }) => ref)).toEqual(refs);
+});
+
+test("of two that merge the same segments one wins, and a call that began before still counts each record once", async () => {
+  const first = await receiving();
+  const second = await receiving(first.home);
+  for (let at = 0; at < 10; at++) await [first, second][at % 2].log([{ message: `line ${at}` }]);
+  const messages = async ({ logs }) =>
+    (await logs.rows({ sort: { field: "timestamp", order: "asc" }, limit: 99 })).map(({ message }) => message);
+  async function run(_, context) {
+    const before = await messages(context);
+    await Promise.all([first.upkeep(), second.upkeep()]);
+    pass(MINUTE);
+    await first.upkeep();
+    return { before, after: await messages(context) };
+  }
+  const { data, evidence } = (await first.app.run({ name: "twice", needs: ["logs"], input: {}, run })).envelope;
+  const lines = Array.from({ length: 10 }, (_, at) => `line ${at}`);
+  expect([data, evidence.status]).toEqual([{ before: lines, after: lines }, "complete"]);
+  expect(readdirSync(first.folders.segments)).toHaveLength(1);
+});
+
+test("a counter is one series, whether or not a segment has a column for its label", async () => {
+  const store = await receiving();
+  const point = (ago, asDouble, labels) => ({
+    timeUnixNano: nanos(Date.now() - ago),
+    asDouble,
+    attributes: pairs(labels),
+  });
+  for (const [step, value] of [10, 20, 30, 40].entries()) {
+    const ago = (4 - step) * 1000;
+    const sum = { aggregationTemporality: 2, isMonotonic: true, dataPoints: [point(ago, value, { route: "/pay" })] };
+    const crowd = {
+      name: "crowd",
+      gauge: { dataPoints: Array.from({ length: (step % 2) * 60 }, () => point(ago, 1, {})) },
+    };
+    await store.receiver.receive("metrics", metricsRequest([crowd, { name: "orders", sum }]));
+  }
+  const run = async (_, { metrics }) => (await metrics.aggregate([{ measures: { grown: { kind: "increase" } } }]))[0];
+  const { data } = (await store.app.run({ name: "growth", needs: ["metrics"], input: {}, run })).envelope;
+  expect(data.groups[0].values.grown).toBe(30);
+});
+
+test("what arrived too long ago is removed, a window that reaches it is partial, and later refs hold", async () => {
+  const store = await receiving(scratch(), { INQUEST_OTLP_RETENTION_DAYS: "1" });
+  await store.log([{ message: "old" }]);
+  pass(25 * HOUR);
+  await store.log([{ message: "new" }, { message: "backfilled", at: Date.now() - 40 * HOUR }]);
+  const [{ ref }] = await search(store, { query: "new" });
+  await store.upkeep();
+  const { data, evidence } = await store.call("search_logs", { since: "2d" });
+  expect(data.messages).toMatchObject([{ message: "new", ref }, { message: "backfilled" }]);
+  expect([evidence.status, evidence.notes[0]]).toEqual([
+    "partial",
+    expect.stringMatching(/^Retention has removed logs/),
+  ]);
+  expect((await store.call("count_logs")).evidence.status).toBe("complete");
+});
+
+test("over the size limit, what arrived first is removed", async () => {
+  const store = await receiving(scratch(), { INQUEST_OTLP_MAX_MB: "0.005" });
+  for (let at = 0; at < 12; at++) await store.log([{ message: `${at}` }]);
+  await store.upkeep();
+  const kept = (await storedLogs(store.app)).map(({ message }) => Number(message));
+  expect(kept.length).toBeGreaterThan(1);
+  expect(kept).toEqual(kept.map((_, at) => 12 - kept.length + at));
+  expect(store.manifest.segments().reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(0.005 * 2 ** 20);
+});
+
+test("a full queue pushes back, and takes the request once it has drained", async () => {
+  const store = await receiving(scratch(), { INQUEST_OTLP_QUEUE_MB: "0.001" });
+  const records = [{ message: "x".repeat(2000) }];
+  const [taken, refused] = await Promise.allSettled([store.log(records), store.log(records)]);
+  expect([taken.status, refused.reason.code]).toEqual(["fulfilled", "busy"]);
+  await store.log(records);
+  expect(await storedLogs(store.app)).toHaveLength(2);
+});
+
+test("an empty store is no data, nothing is answered from a cache, and senders that stopped are stale", async () => {
+  const store = await receiving();
+  expect((await store.call("root_cause")).evidence.status).toBe("no_data");
+  await store.log(
+    Array.from({ length: 720 }, (_, step) => ({ message: "served", at: Date.now() - 1 - step * 10_000 })),
+  );
+  const errors = async () => JSON.stringify((await store.call("errors_by_service")).data);
+  const before = await errors();
+  await store.log([{ message: "failed", severity: 17 }]);
+  expect(await errors()).not.toBe(before);
+  expect(await store.call("root_cause")).toMatchObject({ data: { incident: false }, evidence: { status: "complete" } });
+  pass(4 * MINUTE);
+  for (const tool of ["root_cause", "scan", "count_logs"]) {
+    const { data, evidence } = await store.call(tool);
+    expect([tool, evidence.status]).toEqual([tool, "stale"]);
+    expect(evidence.notes.join()).toContain("Nothing has been received since");
+    expect(data.incident).not.toBe(false);
+  }
+  expect((await store.call("count_logs", { since: "1h", until: "5m ago" })).evidence.status).toBe("complete");
+});
+
+test("a damaged segment makes answers partial, and a lost manifest costs no segment", async () => {
+  const store = await receiving();
+  for (const message of ["lost", "kept"]) await store.log([{ message }]);
+  writeFileSync(join(store.folders.segments, `${store.manifest.segments()[0].name}.parquet`), "torn");
+  const { data, evidence } = await store.call("search_logs");
+  expect([data.messages, evidence.status]).toMatchObject([[{ message: "kept" }], "partial"]);
+
+  const copy = scratch();
+  cpSync(store.home, copy, { recursive: true });
+  rmSync(join(copy, "received-v1", "manifest.db"));
+  await expect(receiving(copy)).rejects.toThrow(/manifest.db is missing/);
+});
+
+test("beside a configured instance it must be named, and a caller bound to another cannot see it", async () => {
+  const store = await receiving();
+  await store.log([{ message: "pushed" }]);
+  const config = withConfig('[instances.prod]\ntype = "graylog"\nurl = "http://127.0.0.1:9"\ntoken_env = "T"\n');
+  const { app, call } = reading(store.home, { ...config, T: "token" });
+  expect((await call("count_logs", { instance: "otlp" })).data.count).toBe(1);
+  const bound = await app.as({ name: "ci", instances: ["prod"] }).call("count_logs", { instance: "otlp" });
+  expect(bound.envelope.error.code).toBe("unknown_instance");
+  const chosen = reading(store.home, { ...config, T: "token", INQUEST_INSTANCE: "otlp" });
+  expect((await chosen.call("count_logs")).data.count).toBe(1);
+});
+
+test("a store of format version 1 opens, and takes more", async () => {
+  const home = scratch();
+  cpSync(new URL("../formats-stored/received-v1", import.meta.url), join(home, "received-v1"), { recursive: true });
+  const store = await receiving(home, { INQUEST_OTLP_RETENTION_DAYS: "99999" });
+  const window = { since: "2026-01-05T00:00:00Z", until: "2026-01-06T00:00:00Z" };
+  await store.log([{ message: "added", at: Date.parse("2026-01-05T11:00:00Z") }]);
+  expect(await search(store, window)).toMatchObject([
+    { message: "added" },
+    { service: "shop", level: "error", message: "payment declined" },
+  ]);
+  expect(await search(store, { ...window, query: "order:7" })).toHaveLength(1);
+  const trace = await store.call("trace_analyze", { ...window, trace_id: "0af7651916cd43dd8448eb211c80319c" });
+  expect(JSON.stringify(trace.data)).toContain("POST /pay");
+  expect(JSON.stringify((await store.call("list_metrics", window)).data)).toContain("queue.depth");
+});
