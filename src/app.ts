@@ -12,6 +12,7 @@ import type { Catalogue } from "./tools/catalogue.ts";
 import type { Prompt, Resource, Tool } from "./tools/define.ts";
 import { backendsOf, facetOf } from "./tools/instance.ts";
 import { listTools } from "./tools/listing.ts";
+import type { Memory } from "./tools/memory.ts";
 import { type RunOptions, runTool } from "./tools/run.ts";
 import { type StreamOptions, streamRecords } from "./tools/stream.ts";
 
@@ -34,6 +35,8 @@ export type { Progress } from "./query/source.ts";
 export { clearCache } from "./sources/files/index.ts";
 export type { Caller } from "./tools/caller.ts";
 
+export const loadLearning = () => import("./features/learning/commands.ts");
+
 export interface AppOptions extends DataChoice {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Where the search for a config file starts. */
@@ -52,6 +55,7 @@ export interface App {
   readonly mask: Mask;
   readonly caller: Caller;
   readonly catalogue: Catalogue;
+  readonly memory: Memory;
   listTools(): Promise<ReturnType<typeof listTools>>;
   readonly prompts: readonly Prompt[];
   resources(): Promise<readonly Resource[]>;
@@ -83,6 +87,7 @@ function viewFor(caller: Caller, wiring: Wiring): App {
     mask,
     caller: runtime.caller,
     catalogue,
+    memory,
     async listTools() {
       await catalogue.refresh();
       return listTools(runtime);

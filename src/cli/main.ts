@@ -10,6 +10,7 @@ import { addHelp } from "./help.ts";
 import { addInspect } from "./inspect.ts";
 import { addInstall } from "./install.ts";
 import { EXIT } from "./options.ts";
+import { addSaved } from "./saved.ts";
 import { addScan } from "./scan.ts";
 import { addSearch } from "./search.ts";
 import { addServe } from "./serve.ts";
@@ -17,6 +18,7 @@ import { addToken } from "./token.ts";
 import { addTrust } from "./trust.ts";
 import { addWatch } from "./watch.ts";
 import { addWhy } from "./why.ts";
+import { addWorker } from "./worker.ts";
 
 // A reader such as `head` may close the pipe once it has enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -45,6 +47,8 @@ for (const add of [
   addWatch,
   addToken,
   addAgents,
+  addWorker,
+  addSaved,
   addCache,
   addTrust,
   addInstall,

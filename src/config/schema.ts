@@ -14,6 +14,7 @@ import { http } from "./sections/http.ts";
 import { investigation } from "./sections/investigation.ts";
 import { knowledge } from "./sections/knowledge.ts";
 import { kube } from "./sections/kube.ts";
+import { learning } from "./sections/learning.ts";
 import { limits } from "./sections/limits.ts";
 import { canary, canonloom, ingestion, models } from "./sections/models.ts";
 import { monitors } from "./sections/monitors.ts";
@@ -66,6 +67,7 @@ export const configSchema = z.strictObject({
   kube,
   agents,
   native,
+  learning,
   models,
   canary,
   canonloom,

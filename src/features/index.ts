@@ -8,6 +8,7 @@ import { inspectTools } from "./inspect/index.ts";
 import { instanceTools } from "./instances/index.ts";
 import { knowledgeTools, skillResources } from "./knowledge/index.ts";
 import { kubePrompts, kubeResources, kubeTools } from "./kube/index.ts";
+import { learningTools, savedProvider } from "./learning/index.ts";
 import { logTools } from "./logs/index.ts";
 import { monitorTools } from "./monitors/index.ts";
 import { nativeQueryTools, runResources } from "./native-query/index.ts";
@@ -33,10 +34,11 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...knowledgeTools,
   ...guideTools,
   ...nativeQueryTools,
+  ...learningTools,
   ...monitorTools,
 ];
 
-export const TOOL_PROVIDERS: readonly ToolProvider[] = [clusterTools];
+export const TOOL_PROVIDERS: readonly ToolProvider[] = [savedProvider, clusterTools];
 
 export const PROMPTS: readonly Prompt[] = [...scanPrompts, ...kubePrompts];
 

@@ -1,7 +1,15 @@
-import { type CallToolResult, type Tool as ListedTool, Server, type ServerContext } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  type Tool as ListedTool,
+  McpServer,
+  type Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import { type App, type Progress, VERSION } from "../app.ts";
+import type { RunOptions } from "../tools/run.ts";
 import { servePrompts } from "./prompts.ts";
 import { serveResources } from "./resources.ts";
+import { tasksOf } from "./tasks.ts";
 
 function progressSender({ mcpReq }: ServerContext, app: App): ((update: Progress) => void) | undefined {
   const progressToken = mcpReq._meta?.progressToken;
@@ -18,19 +26,25 @@ function progressSender({ mcpReq }: ServerContext, app: App): ((update: Progress
 
 /** One server for one connection, of either protocol era. */
 export function createServer(app: App, instructions: string): Server {
-  const server = new Server(
+  const tasks = tasksOf(app);
+  // Only the high-level server installs extensions. Given the capabilities, it would also install handlers of its own.
+  const { server } = new McpServer(
     { name: "inquest", version: VERSION },
-    { capabilities: { tools: {}, prompts: {}, resources: {} }, instructions },
+    { instructions, extensions: [tasks.extension] },
   );
+  server.registerCapabilities({ tools: {}, prompts: {}, resources: {} });
   server.setRequestHandler("tools/list", async () => ({ tools: (await app.listTools()) as ListedTool[] }));
-  server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
-    const options = { capped: true, abort: context.mcpReq.signal, progress: progressSender(context, app) };
-    const { envelope, text } = await app.call(params.name, params.arguments ?? {}, options);
-    return {
-      content: [{ type: "text", text }],
-      isError: !envelope.ok,
-      ...(app.config.structured && { structuredContent: { ...envelope } }),
-    };
+  server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, context) => {
+    async function answer(given: object, options: RunOptions): Promise<CallToolResult> {
+      const { envelope, text } = await app.call(name, given, { ...options, capped: true });
+      return {
+        content: [{ type: "text", text }],
+        isError: !envelope.ok,
+        ...(app.config.structured && { structuredContent: { ...envelope } }),
+      };
+    }
+    const task = await tasks.start(name, args, context, answer);
+    return task ?? answer(args, { abort: context.mcpReq.signal, progress: progressSender(context, app) });
   });
   servePrompts(server, app);
   serveResources(server, app);

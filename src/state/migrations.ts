@@ -1,5 +1,6 @@
 import { AGENT_TABLES } from "./tables/agents.ts";
 import { AUTH_TABLES } from "./tables/auth.ts";
+import { LEARNING_TABLES } from "./tables/learning.ts";
 import { MONITOR_TABLES } from "./tables/monitors.ts";
 
 /**
@@ -12,5 +13,6 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
     AGENT_TABLES,
     AUTH_TABLES,
     MONITOR_TABLES,
+    LEARNING_TABLES,
   ],
 ];

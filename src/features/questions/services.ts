@@ -3,6 +3,7 @@ import { and, isFailedSpan, type Predicate } from "../../query/predicate.ts";
 import { SIGNALS } from "../../query/records.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
+import { knownServices } from "../learning/index.ts";
 import { percent, spansHaveStatus } from "../logs/index.ts";
 import { errorFilter } from "../patterns/index.ts";
 import { serviceName } from "./lines.ts";
@@ -48,24 +49,32 @@ const MOST_SERVICES = 40;
 
 const socNewServices = defineTool({
   name: "soc_new_services",
-  description: "Services by their first appearance in the window, the newest first: which sources have just shown up?",
+  description:
+    "Services by their first appearance in the window, the newest first, less those in the stored baseline: which sources have just shown up?",
   roles: ["soc"],
   needs: [SIGNALS],
-  rollUp: true,
   input: windowArgs("24h"),
   async run(_args, context) {
     const { clock, evidence } = context;
-    const services = [...groupBy(await sightingsOf(context), ({ service }) => service)]
-      .map(([service, seen]) => ({
+    const known = await knownServices(context);
+    const seen = [...groupBy(await sightingsOf(context), ({ service }) => service)];
+    const services = seen
+      .filter(([service]) => !known.has(service))
+      .map(([service, own]) => ({
         service,
-        first: Math.min(...seen.map(({ first }) => first)),
-        records: seen.reduce((sum, { records }) => sum + records, 0),
+        first: Math.min(...own.map(({ first }) => first)),
+        records: own.reduce((sum, { records }) => sum + records, 0),
       }))
       .sort((a, b) => b.first - a.first);
     evidence.note("first_seen is within this window; a service may have existed before it.");
+    if (seen.length > services.length)
+      evidence.note(
+        "Services in the baseline are left out, however lately it took them in. detect_new_sources updates it.",
+      );
     const shown = services.slice(0, MOST_SERVICES);
     return {
       total: services.length,
+      in_baseline: seen.length - services.length || undefined,
       services: shown.map(({ first, ...rest }) => ({ ...rest, first_seen: clock.format(first) })),
     };
   },

@@ -1,0 +1,53 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { loadLearning } from "../app.ts";
+import { type DataOptions, EXIT, usingApp, withDataOptions } from "./options.ts";
+import { progressBar } from "./progress.ts";
+
+const print = (blocks: readonly string[], otherwise: string) => console.log(blocks.join("\n") || otherwise);
+
+const approve = (names: string[], options: DataOptions) =>
+  usingApp(options, [], async (app) => {
+    const learning = await loadLearning();
+    const instance = options.instance ?? (options.demo ? "demo" : options.data && "files");
+    const shown = names.length > 0 ? learning.approve(names, instance, app) : learning.pendingQueries(instance, app);
+    print(await shown, "No query is pending.");
+  });
+
+const importFile = (given: string | undefined, options: DataOptions) =>
+  usingApp(options, [], async (app) => {
+    const { importLearned, defaultLearnedFile } = await loadLearning();
+    const file = resolve(given ?? app.config.learning.learned_file ?? defaultLearnedFile(process.env));
+    const bar = progressBar();
+    const { envelope } = await app.run(importLearned, { file, instance: options.instance }, { progress: bar.update });
+    bar.clear();
+    if (!envelope.data) throw new Error(envelope.error?.message);
+    const { imported, pending, unchanged, skipped } = envelope.data;
+    console.log(
+      `Imported ${imported} (${pending} pending approval); ${unchanged} already there; ${skipped.length} skipped.`,
+    );
+    for (const reason of skipped) console.log(`  ${reason}`);
+    process.exitCode = skipped.length > 0 ? EXIT.found : EXIT.fine;
+  });
+
+export function addSaved(program: Command): void {
+  withDataOptions(program.command("approve"))
+    .description("let the small tier run generated queries; with no name, show those that are pending")
+    .argument("[names...]")
+    .option("--instance <name>", "the instance's full name, where several have a query of this name")
+    .action(approve);
+  const saved = program.command("saved").description("import saved queries, and see how they have changed");
+  saved
+    .command("import")
+    .description("import berserk-mcp's learned.json; exit 1 if an entry is skipped")
+    .argument("[file]", "default: where berserk-mcp keeps it")
+    .option("--instance <name>", "the Berserk instance that the queries are for")
+    .option("-c, --config <file>", "the config file (default: the nearest inquest.toml)")
+    .action(importFile);
+  saved
+    .command("amendments")
+    .description("print the changes that the worker has not posted yet")
+    .action(() =>
+      usingApp({}, [], async (app) => print(await (await loadLearning()).amendmentLines(app), "No changes.")),
+    );
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type App, type Envelope, invalid, loadLearning, messageOf } from "../app.ts";
+import { EXIT } from "./options.ts";
+import { progressBar } from "./progress.ts";
+import type { WorkerOptions } from "./worker.ts";
+
+const MOST_NAMES = 20;
+
+function dataOf<Data>({ data, error }: Envelope<Data>): Data {
+  if (data) return data;
+  throw new Error(error?.message);
+}
+
+function listed(label: string, names: readonly string[]): string[] {
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
+  return names.length > 0 ? [`${label}: ${names.slice(0, MOST_NAMES).join(", ")}${more}`] : [];
+}
+
+/** Spreads a fleet's cron jobs over time. Nobody at a terminal is kept waiting. */
+async function jitter({ config }: App, options: WorkerOptions): Promise<void> {
+  const seconds = Math.round(Math.random() * config.learning.jitter_seconds);
+  const isLocal = options.demo || options.data;
+  if (!options.jitter || isLocal || process.stdout.isTTY || seconds === 0) return;
+  console.error(`inquest: starting in ${seconds} s; --no-jitter starts at once.`);
+  await sleep(seconds * 1000);
+}
+
+export async function workerPass(app: App, options: WorkerOptions): Promise<void> {
+  const { instance, autoQueue: auto_queue, checkDrift: check_drift, maxJobs } = options;
+  if (!/^\d{1,9}$/.test(maxJobs)) throw invalid("invalid_argument", "--max-jobs takes a whole number, from 1 to 5.");
+  const { detectNewSources, runDiscoveryWorker, post } = await loadLearning();
+  await jitter(app, options);
+  const bar = progressBar();
+  const watched = { progress: bar.update };
+  const { envelope: detection } = await app.run(detectNewSources, { instance, auto_queue, check_drift }, watched);
+  const found = dataOf(detection);
+  const worked = dataOf((await app.run(runDiscoveryWorker, { instance, max_jobs: maxJobs }, watched)).envelope);
+  bar.clear();
+
+  const { jobs, waiting } = "jobs" in worked ? worked : { jobs: [], waiting: 0 };
+  const { status, notes, instance: name } = detection.evidence;
+  const news = [
+    ...listed(
+      found.first_run ? "Baseline recorded" : "New services",
+      found.new_services.map((seen) => seen.name),
+    ),
+    ...listed(
+      "New metrics",
+      found.new_metrics.map((seen) => seen.name),
+    ),
+    ...listed("Fields changed", found.drifted?.map(({ service }) => service) ?? []),
+    ...jobs.flatMap((job) => [
+      `Job ${job.job}, ${job.kind} ${job.name}: ${job.status}. ${job.detail}`,
+      ...listed("  inquest approve", job.queries ?? []).map((line) => line.replaceAll(/[:,]/g, "")),
+      ...(job.problems ?? []).map((problem) => `  ${problem}`),
+    ]),
+    ...(status === "complete" ? [] : [`The look for new sources is ${status}: ${notes[0]}`]),
+  ];
+  const backlog = `Jobs waiting: ${waiting}. Sources without a job: ${found.not_queued}.`;
+  const summary = [`Discovery on ${name}`, ...(news.length > 0 ? news : ["Nothing new."]), backlog].join("\n");
+  console.log(summary);
+  await post(news.length > 0 ? summary : undefined, { ...app, call: { abort: new AbortController().signal } }).catch(
+    (error) => console.error(`inquest: ${app.mask.text(messageOf(error))} The amendments are kept for the next run.`),
+  );
+  if (jobs.some((job) => job.status === "needs_human")) process.exitCode = EXIT.found;
+  else if (status === "no_data" || jobs.some((job) => job.status === "pending")) process.exitCode = EXIT.unanswered;
+}

@@ -1,0 +1,8 @@
+import type { Tool } from "../../tools/define.ts";
+import { discoveryTools } from "./discovery/tools.ts";
+import { savedQueryTools } from "./saved/tools.ts";
+
+export { knownServices } from "./discovery/baseline.ts";
+export { savedProvider } from "./saved/tools.ts";
+
+export const learningTools: readonly Tool[] = [...savedQueryTools, ...discoveryTools];

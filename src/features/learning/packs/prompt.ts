@@ -1,0 +1,42 @@
+// All that a model is told of a source: its fields, and a few masked records inside a fence.
+import { readFile } from "node:fs/promises";
+import { packageFile } from "../../../config/package-files.ts";
+import { fence } from "../../../output/fence.ts";
+import { clip, mapText } from "../../../output/values.ts";
+import type { Context, Lane } from "../../../tools/define.ts";
+import { type Profile, profilesOf } from "../profile.ts";
+import { labelOf, type Seen } from "../subject.ts";
+import type { Draft } from "./draft.ts";
+
+const MOST_FIELDS = 60;
+const EXCERPTS = 6;
+const VALUE_CHARS = 200;
+const EXCERPT_CHARS = 800;
+
+const contentOf = (...path: string[]) => readFile(packageFile("content", ...path), "utf8");
+
+function described({ signal, rows, shares }: Profile): string {
+  const fields = [...shares]
+    .slice(0, MOST_FIELDS)
+    .map(([field, share]) => `${clip(field, VALUE_CHARS)} ${Math.ceil(share * 100)}%`);
+  const step = Math.ceil(rows.length / EXCERPTS);
+  const excerpts = rows
+    .filter((_, index) => index % step === 0)
+    .map(({ ref: _ref, timestamp: _timestamp, ...row }) => mapText(row, (text) => clip(text, VALUE_CHARS)))
+    .map((row) => clip(JSON.stringify(row), EXCERPT_CHARS));
+  return [`Fields of its ${signal}: ${fields.join(", ")}`, ...excerpts].join("\n");
+}
+
+export async function promptFor(subject: Seen, role: Lane, language: Draft["language"], context: Context) {
+  const guide = await (language === "kql" ? contentOf("guides", "kql.md") : contentOf("packs", `${language}.md`));
+  const tables = language === "kql" ? context.evidence.take(await context.facet("native").tables(context.call)) : [];
+  const facts = [
+    `The source is the ${labelOf(subject)}. It has ${subject.signals.join(", ")}.`,
+    ...tables.filter(({ columns }) => columns.length > 0).map(({ name }) => `The table is ['${name}'].`),
+    ...(await profilesOf(subject, context)).map(described),
+  ];
+  return {
+    system: `${await contentOf("packs", "task.md")}\n${guide}`,
+    user: `Write the pack for the role ${role}.\n${fence(context.mask.text(facts.join("\n")))}`,
+  };
+}

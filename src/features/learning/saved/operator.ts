@@ -1,0 +1,62 @@
+// What only the operator may do, from a shell. No tool leads here.
+import type { Config } from "../../../config/schema.ts";
+import { invalid } from "../../../query/errors.ts";
+import { suggest } from "../../../query/nearest.ts";
+import { stateOf, storedState } from "../../../state/index.ts";
+import { labelOf } from "../subject.ts";
+import { amendmentsIn, type Editor } from "./amendments.ts";
+import { type SavedQuery, slugOf } from "./query.ts";
+import { put, queriesIn } from "./store.ts";
+
+type Operator = Editor & { readonly config: Config };
+
+const INVISIBLE = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Nothing in it can move the cursor or hide from the reader. */
+const spelledOut = (text: string) => text.replace(INVISIBLE, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`);
+
+function shown(query: SavedQuery, { mask }: Operator): string {
+  const { name, instance, status, description, language, text, subject, roles } = query;
+  const facts = [`instance ${instance}`, language, subject && labelOf(subject), roles.join(", ") || "every role"];
+  const body = `${description}\n${text}`.replaceAll("\n", "\n  ");
+  return mask.text(spelledOut(`${status}: ${name} (${facts.filter(Boolean).join("; ")})\n  ${body}`));
+}
+
+const generatedIn = (queries: SavedQuery[], instance: string | undefined) =>
+  queries.filter((query) => query.status !== "saved" && (!instance || query.instance === instance));
+
+export async function pendingQueries(instance: string | undefined, operator: Operator): Promise<string[]> {
+  const generated = generatedIn(queriesIn(await storedState(operator.config)), instance);
+  return generated.filter(({ status }) => status === "pending").map((query) => shown(query, operator));
+}
+
+function theOne(given: string, generated: SavedQuery[]): SavedQuery {
+  const [query, ...others] = generated.filter(({ name }) => name === slugOf(given));
+  if (query && others.length === 0) return query;
+  if (query) {
+    const homes = [query, ...others].map(({ instance }) => instance).join(", ");
+    throw invalid(
+      "ambiguous_query",
+      `${query.name} exists on several instances (${homes}); choose one with --instance.`,
+    );
+  }
+  const names = generated.map(({ name }) => name);
+  const hint = names.length > 0 ? suggest(given, names) : "Run inquest worker to make a pack.";
+  throw invalid("unknown_query", `There is no generated query "${given}". ${hint}`);
+}
+
+/** Approves all of them or none, and returns each as it then stands. */
+export async function approve(names: readonly string[], instance: string | undefined, operator: Operator) {
+  const state = await stateOf(operator.config);
+  return state.transaction(() =>
+    names.map((name) => {
+      const query = theOne(name, generatedIn(queriesIn(state), instance));
+      const approved = { ...query, status: "approved" } as const;
+      if (query.status === "pending") put(state, approved, "approved", operator);
+      return shown(approved, operator);
+    }),
+  );
+}
+
+export const amendmentLines = async ({ config, mask }: Operator): Promise<string[]> =>
+  amendmentsIn(await storedState(config)).map(({ line }) => mask.text(line));
