@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { messageOf, openApp } from "../app.ts";
-import { adoptPlan, CANNOT_START, recordRun, runDetached } from "../setup/background/inside.ts";
+import { adoptPlan, CANNOT_START, recordRun, rotateLog, runDetached } from "../setup/background/inside.ts";
 import type { Plan } from "../setup/background/record.ts";
-import { JOBS, startJobs } from "./periodic.ts";
+import { createAlertWatchers } from "./alert-watchers.ts";
+import { startJobs } from "./periodic.ts";
 import { createRepositories } from "./repositories.ts";
 import { startHttp } from "./server.ts";
 
@@ -10,16 +11,22 @@ async function serve({ port, path, config }: Plan): Promise<void> {
   const { env } = process;
   const options = { env, cwd: process.cwd(), file: config, paths: [], demo: false };
   const app = openApp(options);
-  const { resolve, appFor, close } = createRepositories(options, app);
+  const { resolve, close } = createRepositories(options, app, (folder) => alerts.visit(folder));
   const server = await startHttp({ app, env, resolve, host: "127.0.0.1", port, path });
-  const stopJobs = startJobs(JOBS, (done) => appFor(undefined, server.log, done), server.log);
+  const alerts = createAlertWatchers(options, server.log);
+  // All the periodic work of the background server.
+  const jobs = [
+    { name: "alerts", seconds: 3, run: alerts.refresh },
+    { name: "rotate_log", seconds: 600, run: () => rotateLog(env) },
+  ];
+  const stopJobs = startJobs(jobs, server.log);
   try {
     const signalled = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
     await recordRun(env);
     await signalled;
   } finally {
     await Promise.all([stopJobs(), server.close()]);
-    await Promise.all([close(), app.close()]);
+    await Promise.all([alerts.close(), close(), app.close()]);
   }
 }
 

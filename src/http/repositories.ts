@@ -33,12 +33,16 @@ function folderOf({ request: { headers }, url, isLocal, identity }: Exchange): s
   throw new Refusal(400, "unknown_repository", "X-Inquest-Repo must be the absolute path of a folder on this machine.");
 }
 
-/** Answers each caller from the config of its own repository, as the files are at that moment. */
-export function createRepositories(server: AppOptions, { mask }: Pick<App, "mask">) {
+/**
+ * Answers each caller from the config of its own repository, as the files are at that moment.
+ * `onUsed` is told the folder of that config after each request.
+ */
+export function createRepositories(server: AppOptions, { mask }: Pick<App, "mask">, onUsed?: (folder: string) => void) {
   const pool = createAppPool(MOST_APPS);
 
   function appFor(folder: string | undefined, log: Log, done: Promise<void>): App {
-    const { stamp, ...choice } = chooseConfig(server, folder);
+    const { stamp, foundIn, holdsAlerts, ...choice } = chooseConfig(server, folder);
+    if (foundIn) done.then(() => onUsed?.(foundIn));
     function open(): App {
       const app = openApp({ ...server, ...choice });
       const warnings = [...app.config.warnings, ...app.mask.warnings];
@@ -49,8 +53,6 @@ export function createRepositories(server: AppOptions, { mask }: Pick<App, "mask
   }
 
   return {
-    /** The app for a folder or, with none, the server's own. It stays open until `done`. */
-    appFor,
     resolve(exchange: Exchange): App {
       try {
         return appFor(folderOf(exchange), exchange.log, exchange.done);

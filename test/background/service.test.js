@@ -145,10 +145,10 @@ test("a large log is moved aside", async () => {
 test("a job that fails is logged and runs again, and stopping ends its pause", async () => {
   const write = vi.fn();
   const jobs = [
-    { name: "failing", seconds: 0, run: ({ app }) => Promise.reject(new Error(app())) },
+    { name: "failing", seconds: 0, run: () => Promise.reject(new Error("boom")) },
     { name: "rare", seconds: 3600, run() {} },
   ];
-  const stop = startJobs(jobs, () => "boom", { write });
+  const stop = startJobs(jobs, { write });
   await vi.waitUntil(() => write.mock.calls.length > 1, { timeout: 60_000 });
   await stop();
   expect(write).toHaveBeenLastCalledWith("error", "job_failed", { job: "failing", message: "boom" });

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { lstatSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { locate } from "../../config/discover.ts";
 import type { Environment } from "../../config/environment.ts";
 import { foldersOf } from "../../config/load.ts";
@@ -14,6 +15,15 @@ export interface Opening {
   readonly file?: string;
 }
 
+interface Choice extends Opening {
+  /** Changes whenever the app would. */
+  readonly stamp: string;
+  /** The folder of the repository's own config, if it has one. */
+  readonly foundIn?: string;
+  /** It declares alerts, which wait for trust. */
+  readonly holdsAlerts: boolean;
+}
+
 /** Any user of the machine can reach loopback, and could otherwise point the server at a config of their own. */
 function checkOwner(path: string): void {
   const owners = [lstatSync(path).uid, statSync(path).uid];
@@ -24,16 +34,21 @@ function checkOwner(path: string): void {
 
 /**
  * How to open an app for a caller in `folder`: on its repository's config, which stays found and so confined,
- * or else on the server's. `stamp` changes whenever the app would.
+ * or else on the server's.
  */
-export function chooseConfig(server: Opening, folder: string | undefined): Opening & { readonly stamp: string } {
+export function chooseConfig(server: Opening, folder: string | undefined): Choice {
   const env = { ...server.env, INQUEST_CONFIG: undefined, GRAYLOG_MCP_CONFIG: undefined };
   const named = namedConfig(server.env, server.cwd, server.file);
   const nearest = folder === undefined ? undefined : locate(env, { cwd: folder });
   if (nearest?.found) checkOwner(nearest.path);
   const choice = { env, cwd: folder ?? server.cwd, file: nearest?.found ? undefined : named };
   const { state } = foldersOf(env);
-  const { files, confinedTo } = readWritten(locate(env, choice), env, state);
+  const { files, confinedTo, ignored } = readWritten(locate(env, choice), env, state);
   const facts = [files.map(({ path, text }) => [path, text]), confinedTo, readSecrets(state)];
-  return { ...choice, stamp: createHash("sha256").update(JSON.stringify(facts)).digest("hex") };
+  return {
+    ...choice,
+    holdsAlerts: ignored.some(({ path }) => path[0] === "alerts"),
+    foundIn: nearest?.found && dirname(nearest.path),
+    stamp: createHash("sha256").update(JSON.stringify(facts)).digest("hex"),
+  };
 }

@@ -9,6 +9,7 @@ import { liveRun } from "./process.ts";
 import { run } from "./programs.ts";
 import { failure, logFile, type Plan, readPlan, requirePlan, urlOf, writePlan } from "./record.ts";
 import { halt, launch, probe } from "./service.ts";
+import { setWatched } from "./watched.ts";
 
 export interface Status {
   /** `stuck`: the process lives, but does not answer. */
@@ -77,7 +78,8 @@ async function withCopy(from: string, { env }: Machine, work: (script: string) =
 /** Starts the server, or starts it again if anything about it has changed. Returns what the user should know. */
 export async function startServer(options: StartOptions): Promise<string[]> {
   const [last, live] = [readPlan(options.env), await liveRun(options.env)];
-  const { plan, notes } = await planFor(options, last, live && last?.port);
+  const { plan, foundIn, notes } = await planFor(options, last, live && last?.port);
+  if (foundIn) setWatched(options.env, foundIn, true);
   const { state, version, autostart } = await statusOf(options);
   const wouldBeManaged = plan.autostart && (await managerOf(options).isUsable());
   const isCurrent =

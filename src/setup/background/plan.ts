@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
+import { dirname } from "node:path";
 import { locate } from "../../config/discover.ts";
 import { loadConfig } from "../../config/load.ts";
 import { homeOf, resolveFrom } from "../../config/paths.ts";
@@ -77,5 +78,9 @@ export async function planFor(options: StartOptions, last: Plan | undefined, own
       last.port !== port &&
       `The port was ${last.port}. Run "inquest install CLIENT --shared" again for each client.`,
   ];
-  return { plan, notes: notes.filter((note) => typeof note === "string") };
+  return {
+    plan,
+    foundIn: nearby?.found && dirname(nearby.path),
+    notes: notes.filter((note) => typeof note === "string"),
+  };
 }

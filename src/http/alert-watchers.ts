@@ -1,0 +1,75 @@
+import { type AlertReport, type App, type AppOptions, loadWatcher, messageOf, openApp } from "../app.ts";
+import { chooseConfig } from "../setup/background/config-choice.ts";
+import { setWatched, watchedFolders } from "../setup/background/watched.ts";
+import type { Log } from "./log.ts";
+
+interface Watcher {
+  readonly app: App;
+  readonly stamp: string;
+  stop(): Promise<void>;
+}
+
+function reportTo(log: Log, file: string | undefined): AlertReport {
+  return {
+    evaluated: ({ name, state, event }) => log.write(event ? "info" : "debug", "alert", { file, name, state }),
+    attempted: ({ name, connection, problem }) =>
+      log.write(problem ? "error" : "info", "notification", { file, name, connection, problem }),
+    failed: (message) => log.write("error", "alerts_failed", { file, message }),
+  };
+}
+
+/**
+ * Watches the alerts of the server's own config, and of each repository's that has any.
+ * Each has an app of its own, so that callers elsewhere never push it out.
+ */
+export function createAlertWatchers(server: AppOptions, log: Log) {
+  const watchers = new Map<string | undefined, Watcher>();
+  const problems = new Map<string | undefined, string>();
+  const visited = new Set<string>();
+
+  async function drop(folder: string | undefined): Promise<void> {
+    await watchers.get(folder)?.stop();
+    watchers.delete(folder);
+  }
+
+  async function review(folder: string | undefined): Promise<void> {
+    const { alertWarnings, countAlerts, watch } = await loadWatcher();
+    const { stamp, foundIn, holdsAlerts, ...choice } = chooseConfig(server, folder);
+    const known = watchers.get(folder);
+    const app = known?.stamp === stamp ? known.app : openApp({ ...server, ...choice });
+    // Any edit withdraws trust, and the alerts must come back when it is given again.
+    const isWanted =
+      folder === undefined || (foundIn === folder && (holdsAlerts || (await countAlerts(app.config)) > 0));
+    if (folder !== undefined) setWatched(server.env, folder, isWanted);
+    if (isWanted && app === known?.app) return;
+    await drop(folder);
+    if (known && !isWanted) log.write("warning", "alerts_gone", { folder });
+    if (!isWanted) return app === known?.app ? undefined : app.close();
+    const report = reportTo(log, app.config.file);
+    for (const warning of [...app.config.warnings, ...(await alertWarnings(app.config))]) report.failed(warning);
+    const stopping = new AbortController();
+    const ended = watch(app, report, stopping.signal).finally(app.close);
+    const stop = () => {
+      stopping.abort();
+      return ended;
+    };
+    watchers.set(folder, { app, stamp, stop });
+  }
+
+  return {
+    /** Notes that a caller has used the config in this folder. */
+    visit: (folder: string): void => void visited.add(folder),
+    /** Follows edits. Under a broken one the last good alerts go on, since silence would read as health. */
+    async refresh(): Promise<void> {
+      const folders = new Set([undefined, ...watchers.keys(), ...watchedFolders(server.env), ...visited]);
+      visited.clear();
+      for (const folder of folders) {
+        const message = await review(folder).catch(messageOf);
+        if (message && message !== problems.get(folder)) log.write("error", "alerts_not_loaded", { folder, message });
+        if (message) problems.set(folder, message);
+        else problems.delete(folder);
+      }
+    },
+    close: () => Promise.all([...watchers.keys()].map(drop)),
+  };
+}
