@@ -1,5 +1,5 @@
 import protobuf from "protobufjs";
-import type { Signal } from "../app.ts";
+import { invalid, type Signal } from "../app.ts";
 
 /**
  * The fields of OTLP that Inquest reads, named as in its JSON form; a decoder skips the others. As `optional`, a zero
@@ -70,13 +70,26 @@ function spread(name: string, attributes: number, flags: number): string {
     }`;
 }
 
+/** Two bytes can stand for an object, so a limit on bytes alone would not bound the memory. */
+const MOST_FIELDS = 2_000_000;
+
+class CountingReader extends protobuf.BufferReader {
+  private fields = 0;
+
+  override tag(): number {
+    if (++this.fields > MOST_FIELDS)
+      throw invalid("too_large", `The request has over ${MOST_FIELDS} fields; send smaller batches.`);
+    return super.tag();
+  }
+}
+
 export function createMessages() {
   const { root } = protobuf.parse(DEFINITIONS);
   return {
     /** An export request in its JSON form. */
-    decode(signal: Signal, bytes: Uint8Array): object {
+    decode(signal: Signal, bytes: Buffer): object {
       const type = root.lookupType(signal);
-      return type.toObject(type.decode(bytes), { longs: String, bytes: String });
+      return type.toObject(type.decode(new CountingReader(bytes)), { longs: String, bytes: String });
     },
     encode: (name: "Response" | "Status", value: object): Uint8Array => root.lookupType(name).encode(value).finish(),
   };

@@ -53,6 +53,7 @@ export async function otlpRoutes(app: App): Promise<Route[]> {
     try {
       return messages.decode(signal, bytes);
     } catch (error) {
+      if (error instanceof InquestError) throw error;
       throw invalid("malformed", `The body is not a protobuf export request of ${signal} (${messageOf(error)}).`);
     }
   }

@@ -177,7 +177,9 @@ test("a bad request gets a Status in its own encoding, and stores nothing", asyn
     [415, 3, /Content-Encoding/, good, { "content-encoding": "br" }],
     [413, 8, /limit/, good.padEnd(5 << 20)],
     [413, 8, /inflates/, gzipSync(good.padEnd(5 << 20)), { "content-encoding": "gzip" }],
-    [413, 8, /smaller batches/, manyTimes],
+    [413, 8, /holds too much/, manyTimes],
+    [413, 8, /200000 logs/, { resourceLogs: [{ scopeLogs: [{ logRecords: Array(200_001).fill({}) }] }] }],
+    [413, 8, /objects and lists/, `{"a":${"[".repeat(2_000_000)}`],
   ];
   for (const [status, code, message, body, headers] of cases) {
     const reply = await send("/v1/logs", body, headers);
@@ -189,6 +191,8 @@ test("a bad request gets a Status in its own encoding, and stores nothing", asyn
     3,
     expect.stringContaining("not a protobuf export request"),
   ]);
+  const crowded = await send("/v1/logs", Buffer.alloc(4_000_002, Uint8Array.of(120, 0)), PROTOBUF);
+  expect(numberAndText(Buffer.from(await crowded.arrayBuffer()))).toEqual([8, expect.stringContaining("fields")]);
   expect(await count("refused")).toBe(0);
 });
 

@@ -16,23 +16,35 @@ const LISTS = {
   metrics: ["resourceMetrics", "scopeMetrics", "metrics"],
 } as const;
 
+const MOST_ITEMS = 200_000;
+/** Parsed, an empty object takes many times the room of its text. */
+const MOST_BRACKETS = 2_000_000;
+
+const tooMany = (what: string) => invalid("too_large", `The request has over ${what}; send smaller batches.`);
 const malformed = (message: string) => invalid("malformed", message);
 
 /** The reader of files passes over what it does not understand, but a sender must not be told that it was kept. */
-function checkLists(object: Json, [key, ...inner]: readonly string[]): void {
-  if (key === undefined) return;
+function countItems(object: Json, [key, ...inner]: readonly string[]): number {
+  if (key === undefined) return 1;
   const list = object[key] ?? [];
   if (!Array.isArray(list) || !list.every(isObject)) throw malformed(`${key} must be a list of objects.`);
-  for (const item of list) checkLists(item, inner);
+  return list.reduce((count, item) => count + countItems(item, inner), 0);
+}
+
+function parsed(text: string): Json | undefined {
+  const bracket = /[[{]/g;
+  for (let count = 1; bracket.test(text); count++)
+    if (count > MOST_BRACKETS) throw tooMany(`${MOST_BRACKETS} objects and lists`);
+  return parseObject(text);
 }
 
 function resourcesOf(signal: Signal, body: string | object): Json {
-  const request = typeof body === "string" ? parseObject(body) : body;
+  const request = typeof body === "string" ? parsed(body) : body;
   if (!isObject(request)) throw malformed("The body is not a JSON object.");
   const [key] = LISTS[signal];
   const other = Object.keys(request).find((name) => /^resource_?(logs|spans|metrics)$/i.test(name) && name !== key);
   if (other) throw malformed(`This path takes ${key}, not ${other}; check the exporter's endpoint.`);
-  checkLists(request, LISTS[signal]);
+  if (countItems(request, LISTS[signal]) > MOST_ITEMS) throw tooMany(`${MOST_ITEMS} ${signal}`);
   return { [key]: request[key] };
 }
 
