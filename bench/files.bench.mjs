@@ -1,12 +1,11 @@
 // Error counts per service from a large file of JSON Lines, beside lnav and jq. BENCH_LINES sets its size.
 import { deepStrictEqual } from "node:assert";
-import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { median } from "simple-statistics";
-import { bin, environment, scratch } from "../test/support/doors.js";
+import { scratch } from "../test/support/doors.js";
 import { writeLogLines } from "./support/log-lines.mjs";
+import { timed, timedInquest } from "./support/timed.mjs";
 
 const LINES = Number(process.env.BENCH_LINES ?? 5_000_000);
 const QUESTION = { field: "service", query: "level:error", limit: 20 };
@@ -23,27 +22,12 @@ const LNAV_FORMAT = {
   },
 };
 
-function timed(command, args, env) {
-  const began = performance.now();
-  const run = spawnSync(command, args, { env: { PATH: process.env.PATH, ...environment(env) }, encoding: "utf8" });
-  if (run.status !== 0) throw new Error(`${command} failed: ${run.error?.message ?? run.stderr + run.stdout}`);
-  return { seconds: (performance.now() - began) / 1000, output: JSON.parse(run.stdout) };
-}
-
 function inquest({ path, errors, home }) {
-  const peakFile = join(home, "peak");
-  const hook = join(home, "peak.mjs");
-  writeFileSync(
-    hook,
-    `import { writeFileSync } from "node:fs";
-     process.on("exit", () => writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`,
-  );
   const call = ["call", "top_values", "--data", path, "--args", JSON.stringify(QUESTION), "--json"];
-  const args = ["--import", pathToFileURL(hook).href, bin, ...call];
-  const { seconds, output } = timed(process.execPath, args, { INQUEST_HOME: home });
+  const { seconds, output, peakMb } = timedInquest(call, { INQUEST_HOME: home });
   const counted = Object.fromEntries(output.data.values.map(({ value, count }) => [value, count]));
   deepStrictEqual(counted, errors);
-  return { seconds, peakMb: Number(readFileSync(peakFile, "utf8")) / 1024 };
+  return { seconds, peakMb };
 }
 
 function lnav({ path, errors, home }) {

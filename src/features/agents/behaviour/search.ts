@@ -5,7 +5,7 @@ import { openInputs } from "../inputs.ts";
 import { eventNameOf } from "../logs/native.ts";
 import { agentRecord, sessionOf } from "../logs/record.ts";
 import type { Agent, Quote } from "../model.ts";
-import { codeOf } from "../transcripts/find.ts";
+import { cannotRead } from "../transcripts/find.ts";
 import { FORMATS } from "../transcripts/formats.ts";
 import { linesOf } from "../transcripts/lines.ts";
 import { type Loaded, loadTranscripts } from "../transcripts/load.ts";
@@ -66,7 +66,7 @@ export async function search({ term, agent, limit }: { term: string; agent: Agen
       for await (const hit of hitsIn(each, term, window, context)) hits.push(hit);
     } catch (error) {
       call.abort.throwIfAborted();
-      gaps.push(`Cannot read ${each.file.path} (${codeOf(error)}).`);
+      gaps.push(cannotRead(each.file.path, error));
     }
     call.progress({ done, total: files.length, message: "Searching transcripts" });
   }

@@ -1,4 +1,4 @@
-import { argumentsText, contentText, countIn, type Json, objectIn, parsed, textIn } from "../values.ts";
+import { argumentsText, contentText, countIn, digestOf, type Json, objectIn, parsed, textIn } from "../values.ts";
 import type { Collector, Format, Piece } from "./digest.ts";
 
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
@@ -58,6 +58,7 @@ function stepOf({ last_token_usage: last, total_token_usage: sum }: Json, memory
 function open(meta: Json, collector: Collector): void {
   const isSpawned = Boolean(objectIn(objectIn(meta.source).subagent).thread_spawn);
   if (isSpawned) collector.memory.replayedAt = Math.floor(collector.at / 1000);
+  collector.memory.conversation = digestOf(textIn(meta.id) ?? "");
   const git = objectIn(meta.git);
   collector.setPlace({
     session: textIn(meta.id) ?? "",
@@ -83,8 +84,15 @@ function read(line: Json, collector: Collector): void {
   const [input = 0, cached = 0, output = 0] = step ?? [];
   if (input + output > 0) {
     const cacheRead = Math.min(cached, input);
-    // Counts have no id, but a copy of the file has the same time and running total.
-    collector.addCall({ messageId: `${at}/${memory.total ?? step}` }, [input - cacheRead, output, cacheRead, 0, 0, 0]);
+    // Counts have no id, but a copy of the file has the same conversation, time and running total.
+    collector.addCall({ requestId: `${memory.conversation}/${at}/${memory.total ?? step}` }, [
+      input - cacheRead,
+      output,
+      cacheRead,
+      0,
+      0,
+      0,
+    ]);
   }
   if (payload.type === "error") collector.addFailure(undefined);
   collector.addPieces(piecesOf(line).filter(({ kind }) => kind !== "reply"));

@@ -49,7 +49,7 @@ export interface Digest {
   /** The unreadable lines that look as if they held token counts. */
   lostCalls: number;
   /** What a format must remember from line to line. */
-  readonly memory: { place?: number; model?: number; replayedAt?: number; total?: number[] };
+  readonly memory: { place?: number; model?: number; conversation?: string; replayedAt?: number; total?: number[] };
 }
 
 interface Placed {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Context } from "../../../tools/define.ts";
 import { AGENTS, type Agent } from "../model.ts";
 
@@ -14,11 +14,22 @@ export interface Transcript {
 }
 
 const LAYOUTS = {
-  "claude-code": { setting: "claude_folders", homes: [".claude", ".config/claude"], parts: ["projects"] },
-  codex: { setting: "codex_folders", homes: [".codex"], parts: ["sessions", "archived_sessions"] },
+  "claude-code": {
+    setting: "claude_folders",
+    variable: "CLAUDE_CONFIG_DIR",
+    homes: [".claude", ".config/claude"],
+    parts: ["projects"],
+  },
+  codex: {
+    setting: "codex_folders",
+    variable: "CODEX_HOME",
+    homes: [".codex"],
+    parts: ["sessions", "archived_sessions"],
+  },
 } as const;
 /** Deeper than either agent goes, and an end to a loop of links. */
 const MOST_DEPTH = 7;
+const NAME_CHARS = 18;
 
 /** Why this caller may not read transcripts; undefined when it may. */
 export function refusalOf({ config, caller, instance }: Context): string | undefined {
@@ -32,12 +43,16 @@ export function refusalOf({ config, caller, instance }: Context): string | undef
 
 export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "an error";
 
+/** Gaps go into shared reports, and the name of a project's folder holds its owner's, so only its end is given. */
+export const cannotRead = (path: string, error: unknown): string =>
+  `Cannot read "…${basename(path).slice(-NAME_CHARS)}" among the transcripts (${codeOf(error)}); check its permissions.`;
+
 function walk(folder: string, depth: number, found: Omit<Transcript, "agent" | "root">[], gaps: string[]): void {
   const attempt = (path: string, work: () => void) => {
     try {
       work();
     } catch (error) {
-      if (codeOf(error) !== "ENOENT") gaps.push(`Cannot read ${path} (${codeOf(error)}).`);
+      if (codeOf(error) !== "ENOENT") gaps.push(cannotRead(path, error));
     }
   };
   attempt(folder, () => {
@@ -57,11 +72,11 @@ function walk(folder: string, depth: number, found: Omit<Transcript, "agent" | "
 /** Every transcript of one agent, or of both. What could not be looked at is added to `gaps`. */
 export function findTranscripts({ config }: Context, only: Agent | undefined, gaps: string[]): Transcript[] {
   return (only ? [only] : AGENTS).flatMap((agent) => {
-    const { setting, homes, parts } = LAYOUTS[agent];
+    const { setting, variable, homes, parts } = LAYOUTS[agent];
     const named = config.agents[setting];
     const roots = new Set(named?.map((folder) => resolve(folder)) ?? homes.map((home) => join(homedir(), home)));
     return [...roots].flatMap((root) => {
-      if (named && !existsSync(root)) gaps.push(`The folder ${root}, named for ${agent}, does not exist.`);
+      if (named && !existsSync(root)) gaps.push(`A folder that ${variable} or agents.${setting} names does not exist.`);
       const byName = new Map<string, Transcript>();
       for (const part of parts) {
         const found: Transcript[] = [];

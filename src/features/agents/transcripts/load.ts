@@ -3,7 +3,7 @@ import type { Window } from "../../../query/plan.ts";
 import type { Context } from "../../../tools/define.ts";
 import type { ActivityQuery } from "../model.ts";
 import { type Entry, openIndex } from "./cache.ts";
-import { codeOf, findTranscripts, type Transcript } from "./find.ts";
+import { cannotRead, findTranscripts, type Transcript } from "./find.ts";
 
 export interface Loaded extends Entry {
   readonly file: Transcript;
@@ -34,11 +34,11 @@ export async function loadTranscripts(context: Context, query: ActivityQuery & {
       loaded.push({ ...entry, details: query.callsOnly ? undefined : entry.details, file });
     } catch (error) {
       call.abort.throwIfAborted();
-      gaps.push(`Cannot read ${file.path} (${codeOf(error)}).`);
+      gaps.push(cannotRead(file.path, error));
     }
     done += file.size;
   }
-  if (changed.length > 0) index.keepOnly(all);
+  index.keepOnly(all);
 
   // A last line with no end is still being written, unless the file has lain still.
   const isCutOff = ({ end, file }: Loaded) => end < file.size && file.modified < clock.now - MINUTE_MS;
