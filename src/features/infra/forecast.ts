@@ -4,12 +4,12 @@ import { suggest } from "../../query/nearest.ts";
 import { firstSeen, lastSeen } from "../../query/plan.ts";
 import { equals } from "../../query/predicate.ts";
 import { groupBy } from "../../stats/collections.ts";
+import { fitTrend } from "../../stats/trend.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { roundInterval } from "../logs/index.ts";
 import { figure, GIB, ifSilent, MIB, percentFull, vouch } from "./present.ts";
 import { DISK, DISK_IO, MEMORY, metricsOf, type Quantity } from "./quantities.ts";
 import { type Reading, readQuantities } from "./read.ts";
-import { fitTrend } from "./trend.ts";
 
 const METRICS = ["system.disk.io", "system.filesystem.usage", "system.memory.usage"] as const;
 const FORECASTS: Record<(typeof METRICS)[number], { quantity: Quantity; unit: string; scale: number }> = {

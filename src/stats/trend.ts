@@ -10,10 +10,10 @@ export type Trend =
   | { readonly kind: "rising" | "falling"; readonly r2: number; readonly slope: number };
 
 /** The least-squares line through the points, or why there is none to trust. */
-export function fitTrend(points: readonly (readonly [x: number, y: number])[]): Trend {
+export function fitTrend(points: readonly (readonly [x: number, y: number])[], fewest = FEWEST_POINTS): Trend {
   const [first] = points;
-  if (!first || points.length < FEWEST_POINTS)
-    return { kind: "too_few", reason: `too few points (${points.length}; ${FEWEST_POINTS} are needed)` };
+  if (!first || points.length < fewest)
+    return { kind: "too_few", reason: `too few points (${points.length}; ${fewest} are needed)` };
   // Sums of squared epoch times would lose the digits that matter.
   const [xs, ys] = [points.map(([x]) => x - first[0]), points.map(([, y]) => y - first[1])];
   if (ys.every((y) => Math.abs(y) <= Math.abs(first[1]) * 1e-12)) return { kind: "flat" };
