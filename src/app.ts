@@ -20,6 +20,7 @@ import { type StreamOptions, streamRecords } from "./tools/stream.ts";
 export { CATALOGUE } from "./app/runtime.ts";
 export { VERSION } from "./config/package-files.ts";
 export { loadLauncher, loadMcpCalls, loadTranscriptIndex } from "./features/agents/index.ts";
+export { loadCostCommands } from "./features/cost/index.ts";
 export type { InspectResult } from "./features/inspect/index.ts";
 export type { SearchResult } from "./features/logs/index.ts";
 export { loadWatcher, type Report as AlertReport } from "./features/monitors/index.ts";

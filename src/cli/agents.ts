@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { loadLauncher, loadMcpCalls } from "../app.ts";
+import { addCostCommands } from "./agents-cost.ts";
 import { type DataOptions, EXIT, usingApp, type WindowOptions, withDataOptions } from "./options.ts";
 
 const WORK_FLAGS = {
@@ -61,6 +62,7 @@ function addRun(agents: Command): void {
 
 export function addAgents(program: Command): void {
   const agents = program.command("agents").description("what coding agents did, and what it cost");
+  addCostCommands(agents);
   addCalls(agents);
   addRun(agents);
 }

@@ -2,6 +2,7 @@ import type { CatalogueEntry, Prompt, Resources, ToolProvider } from "../tools/d
 import { behaviourTools } from "./agents/index.ts";
 import { changeTools } from "./changes/index.ts";
 import { clusterTools } from "./cluster-tools/index.ts";
+import { costTools } from "./cost/index.ts";
 import { guideTools } from "./guides/index.ts";
 import { infraTools } from "./infra/index.ts";
 import { inspectTools } from "./inspect/index.ts";
@@ -33,6 +34,7 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...behaviourTools,
   ...knowledgeTools,
   ...guideTools,
+  ...costTools,
   ...nativeQueryTools,
   ...learningTools,
   ...monitorTools,

@@ -1,5 +1,6 @@
 import { AGENT_TABLES } from "./tables/agents.ts";
 import { AUTH_TABLES } from "./tables/auth.ts";
+import { COST_TABLES } from "./tables/cost.ts";
 import { LEARNING_TABLES } from "./tables/learning.ts";
 import { MONITOR_TABLES } from "./tables/monitors.ts";
 
@@ -14,5 +15,6 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
     AUTH_TABLES,
     MONITOR_TABLES,
     LEARNING_TABLES,
+    COST_TABLES,
   ],
 ];

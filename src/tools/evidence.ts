@@ -51,8 +51,13 @@ export class EvidenceLog {
     return WORST_FIRST.find((status) => held.has(status)) ?? "complete";
   }
 
+  /** The reasons why the status is not `complete`. */
+  get doubts(): string[] {
+    return [...this.#doubts.keys()];
+  }
+
   get notes(): string[] {
     const aboutLink = this.link && this.#linked.linkNote;
-    return [...this.#doubts.keys(), ...this.#notes, ...(aboutLink ? [aboutLink] : [])];
+    return [...this.doubts, ...this.#notes, ...(aboutLink ? [aboutLink] : [])];
   }
 }

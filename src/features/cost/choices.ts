@@ -1,0 +1,21 @@
+/** What spend can be grouped by. `agent` is the launcher's agent profile or, without one, the program. */
+export const DIMENSIONS = [
+  "day",
+  "team",
+  "portfolio",
+  "project",
+  "repository",
+  "feature",
+  "work_item",
+  "agent",
+  "harness",
+  "model",
+] as const;
+
+export type Dimension = (typeof DIMENSIONS)[number];
+
+export const SCOPES = ["portfolio", "team", "project", "feature"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export const DASHBOARDS = ["portfolio", "project", "feature", "agent_efficiency", "data_quality"] as const;
+export type Dashboard = (typeof DASHBOARDS)[number];

@@ -1,0 +1,3 @@
+export { costTools } from "./tools.ts";
+
+export const loadCostCommands = () => import("./commands.ts");

@@ -1,0 +1,106 @@
+import { DAY_MS, MINUTE_MS } from "../../query/duration.ts";
+import { suggest } from "../../query/nearest.ts";
+import { obtain } from "../../stats/collections.ts";
+import type { Context } from "../../tools/define.ts";
+import { type Activity, type ApiCall, type Happening, readActivity, totalTokens } from "../agents/index.ts";
+import { loadPrices, type Price } from "../pricing/index.ts";
+import { type Attribution, createAttribution, UNATTRIBUTED } from "./attribution.ts";
+import { type Business, readBusiness } from "./business/store.ts";
+import type { Dimension } from "./choices.ts";
+
+/** One API call and its price. */
+export interface Entry {
+  readonly call: ApiCall;
+  readonly price: Price;
+}
+
+export type Filters = Partial<Record<Dimension, string>>;
+
+type Thing = Happening & { readonly model?: string };
+
+/** The priced calls of a window, with all that is needed to say whose they are. */
+export interface Ledger {
+  readonly activity: Activity;
+  readonly entries: readonly Entry[];
+  readonly business: Business;
+  readonly priceVersion: string;
+  /** Nothing that was spent in the window is missing from `entries`. */
+  readonly isWhole: boolean;
+  attribution(thing: Happening): Attribution;
+  dayOf(time: number): string;
+  nameOf(thing: Thing, dimension: Dimension): string;
+}
+
+/** No zone's day starts inside a quarter of an hour. */
+const SLOT_MS = 15 * MINUTE_MS;
+const STALE_DAYS = 7;
+const FREE: Price = { kind: "priced", usd: 0, uncertainUsd: 0, longContext: false, predates: false };
+
+export async function openLedger(context: Context, { callsOnly = false } = {}): Promise<Ledger> {
+  const { config, clock, evidence } = context;
+  const [prices, business] = await Promise.all([loadPrices(config), readBusiness(config)]);
+  const activity = await readActivity(context, { callsOnly });
+  const entries = activity.calls.map((call): Entry => {
+    const { model, at: time, tokens, speed, webSearches, codeExecutionSeconds } = call;
+    const usage = { model, time, fast: speed === "fast", webSearches, codeExecutionSeconds, ...tokens };
+    return { call, price: totalTokens(tokens) + webSearches + codeExecutionSeconds > 0 ? prices.price(usage) : FREE };
+  });
+  if (entries.some(({ price }) => price.kind === "priced" && price.predates))
+    evidence.note("Calls older than the price catalogue are priced at its rates.");
+  const attribute = createAttribution(business);
+  const days = new Map<number, string>();
+  const dayOf = (time: number) => obtain(days, Math.floor(time / SLOT_MS), () => clock.format(time).slice(0, 10));
+  function nameOf(thing: Thing, dimension: Dimension): string {
+    if (dimension === "day") return dayOf(thing.at);
+    if (dimension === "model") return thing.model ?? "unknown";
+    const to = attribute(thing.work);
+    return dimension === "agent" ? (to.profile ?? thing.agent) : (to[dimension] ?? UNATTRIBUTED);
+  }
+  return {
+    activity,
+    entries,
+    business,
+    priceVersion: prices.version,
+    isWhole: activity.coverage.complete,
+    attribution: ({ work }) => attribute(work),
+    dayOf,
+    nameOf,
+  };
+}
+
+/** The part of the ledger that has every one of the given names, in any letter case. */
+export function narrowed(ledger: Ledger, filters: Filters): Ledger {
+  const wanted = Object.entries(filters).flatMap(([dimension, name]) =>
+    name ? [{ dimension: dimension as Dimension, name: name.toLowerCase() }] : [],
+  );
+  if (wanted.length === 0) return ledger;
+  const keeps = (thing: Thing) =>
+    wanted.every(({ dimension, name }) => {
+      if (dimension === "model" && thing.model === undefined) return true;
+      return ledger.nameOf(thing, dimension).toLowerCase() === name || (dimension === "agent" && thing.agent === name);
+    });
+  const { activity } = ledger;
+  const entries = ledger.entries.filter(({ call }) => keeps(call));
+  const [tools, events] = [activity.tools.filter(keeps), activity.events.filter(keeps)];
+  return { ...ledger, entries, activity: { ...activity, calls: entries.map(({ call }) => call), tools, events } };
+}
+
+/** As `narrowed`, for names that a caller typed: one that matches nothing must not read as "nothing spent". */
+export function filtered(ledger: Ledger, filters: Filters, { evidence }: Context): Ledger {
+  const part = narrowed(ledger, filters);
+  if (part.entries.length > 0 || ledger.entries.length === 0) return part;
+  const unknown = (Object.entries(filters) as [Dimension, string | undefined][]).flatMap(([dimension, name]) => {
+    if (!name || narrowed(ledger, { [dimension]: name }).entries.length > 0) return [];
+    const known = new Set(ledger.entries.map(({ call }) => ledger.nameOf(call, dimension)));
+    return `No call in the window has the ${dimension} "${name}". ${suggest(name, [...known])}`;
+  });
+  evidence.doubt("no_data", unknown.join(" ") || "No call in the window matches all of the filters.");
+  return part;
+}
+
+/** How fresh the imported plans and hours are. */
+export function businessAge({ business: { importedAt } }: Ledger, { clock }: Context) {
+  if (importedAt === undefined) return { state: "none" } as const;
+  const state = clock.now - importedAt > STALE_DAYS * DAY_MS ? "stale" : "fresh";
+  return { state, imported_at: clock.format(importedAt - (importedAt % 1000)) } as const;
+}

@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { conversation, nativeEvents, transcripts } from "../support/transcripts.js";
+import { userWith } from "./support.js";
+
+const DAY = 86_400_000;
+const start = Date.parse("2026-10-05T10:00:00Z");
+const week = { since: "2026-10-01", until: "2026-10-08" };
+const read = { name: "Read", input: { file_path: "/srv/shop/src/a.js" } };
+
+// Each reply is written once for each block, and the side chain replays the reply before it.
+const FIXTURE = transcripts([
+  conversation({
+    session: "a",
+    start,
+    steps: [
+      { prompt: "Mend the basket" },
+      { tokens: { input: 4, output: 120, cacheRead: 30_000, write5m: 500, write1h: 1500 }, tools: [read, read] },
+      { model: "claude-opus-4-8", fast: true, searches: 2, tokens: { input: 1000, output: 2000 }, tools: [read] },
+      { model: "claude-haiku-4-5-20251001", subagent: "x", tokens: { input: 3000, output: 400 } },
+      { apiError: "overloaded" },
+    ],
+  }),
+  conversation({
+    session: "b",
+    start: start + DAY,
+    cwd: "/srv/billing",
+    model: "claude-sonnet-4-5-20250929",
+    steps: [
+      { tokens: { input: 10, output: 1000, cacheRead: 150_000 } },
+      { tokens: { input: 10, output: 1000, cacheRead: 150_000, write1h: 60_000 } },
+      { model: "claude-opus-4-9", tokens: { input: 700, output: 70 } },
+    ],
+  }),
+]);
+
+// Worked out from the published rates, in millionths of a dollar.
+const SHOP =
+  (4 * 2 + 120 * 10 + 30_000 * 0.2 + 500 * 2.5 + 1500 * 4 + (1000 * 10 + 2000 * 50 + 20_000) + (3000 + 400 * 5)) / 1e6;
+const BILLING = (10 * 3 + 1000 * 15 + 150_000 * 0.3 + (10 * 6 + 1000 * 22.5 + 150_000 * 0.6 + 60_000 * 12)) / 1e6;
+
+describe("the spend of transcripts", () => {
+  const user = userWith(FIXTURE);
+  const spend = (args) => user.call("spend_overview", { ...week, ...args });
+
+  it("counts each call once, at its own rates", async () => {
+    const { data, evidence } = await spend();
+    expect(data.total_usd).toBeCloseTo(SHOP + BILLING, 6);
+    expect(data.unpriced).toEqual([
+      { model: "claude-opus-4-9", calls: 1, tokens: 770, reason: "not in the price catalogue" },
+    ]);
+    expect(data.tokens).toMatchObject({
+      input: 4724,
+      output: 4590,
+      cache_read: 330_000,
+      cache_write_5m: 500,
+      cache_write_1h: 61_500,
+    });
+    expect(data).toMatchObject({ calls: 7, failed_calls: 1, fast_calls: 1, long_context_calls: 1, web_searches: 2 });
+    expect(evidence.status).toBe("complete");
+  });
+
+  it("has rows that add up, however few", async () => {
+    const { groups } = (await spend({ group_by: "project", limit: 1 })).data;
+    expect(groups).toMatchObject([
+      { name: "billing", usd: expect.closeTo(BILLING, 6), unpriced_calls: 1 },
+      { name: "(1 more)", usd: expect.closeTo(SHOP, 6) },
+    ]);
+  });
+
+  it("gives an unknown model no price, not zero", async () => {
+    const { data } = await spend({ model: "claude-opus-4-9", group_by: "model" });
+    expect([data.total_usd, data.groups[0].usd, data.calls]).toEqual([null, null, 1]);
+  });
+
+  it("does not read a misspelt name or an empty window as nothing spent", async () => {
+    const [misspelt, empty] = [await spend({ project: "biling" }), await spend({ until: "2026-10-02" })];
+    for (const { data, evidence } of [misspelt, empty])
+      expect([data.total_usd, evidence.status]).toEqual([null, "no_data"]);
+    expect(misspelt.evidence.notes[0]).toContain('Did you mean "billing"?');
+  });
+
+  it("starts days in the configured zone", async () => {
+    const { data } = await userWith(FIXTURE, { INQUEST_TIMEZONE: "Pacific/Kiritimati" }).call("cost_report", week);
+    expect(data.groups.map(({ name }) => name)).toEqual(["2026-10-06", "2026-10-07"]);
+  });
+});
+
+it("shows a partial read as a lower bound, never as a total", async () => {
+  const user = userWith(FIXTURE, { CODEX_HOME: join(process.env.HOME, "unmounted") });
+  for (const tool of ["spend_overview", "cost_report", "management_report", "efficiency_insights"]) {
+    const { data, evidence } = await user.call(tool, week);
+    expect([tool, data.total_usd, evidence.status]).toEqual([tool, null, "partial"]);
+    expect(data.at_least_usd).toBeCloseTo(SHOP + BILLING, 6);
+    expect(JSON.stringify(data)).not.toMatch(/"(?:cohort_)?usd":\d/);
+  }
+  expect((await user.call("management_report", week)).data.markdown).toMatch(
+    /Incomplete.*Spend: \*\*at least \$1\.04/s,
+  );
+});
+
+it("gives a range where events do not say how long a cache write lasts", async () => {
+  const talk = conversation({ session: "n", start, steps: [{ tokens: { write1h: 100_000 } }] });
+  const { data } = await userWith({ "logs/events.jsonl": nativeEvents([talk]) }).call("spend_overview", week);
+  expect([data.total_usd, data.at_most_usd]).toEqual([0.25, 0.4]);
+});
+
+it.each([
+  ["burn-growing", [1, 2, 3, 4, 5, 6]],
+  ["burn-declining", [6, 5, 4, 3, 2, 1]],
+  ["flat", [3, 3, 3, 3, 3, 3]],
+  ["no-clear-trend", [1, 9, 1, 9, 9, 1]],
+])("judges whole days as %s", async (verdict, sizes) => {
+  const steps = [...sizes, 100].map((size, at) => ({ after: at && DAY, tokens: { output: size * 100_000 } }));
+  const user = userWith(transcripts([conversation({ session: "t", start: start - 4 * DAY, steps })]));
+  const { data } = await user.call("cost_report", { since: "2026-10-01", until: "2026-10-07 12:00" });
+  expect(data.trend).toMatchObject({ verdict, whole_days: 6 });
+});
