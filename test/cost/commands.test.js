@@ -11,6 +11,7 @@ const home = writeFiles({
     conversation({ session: "calm", steps: [step([{ name: "Read", input: { file_path: "/a" } }])] }),
     conversation({ session: "stuck", start: Date.now() - 3 * 86_400_000, steps: stuck }),
   ]),
+  ".codex/config.toml": "",
   "plan.csv": "Feature ID;Project ID;Repositories\r\nF-1;store;shop\r\n",
   "bad.csv": "feature_id,project_id\nF-2,store\nF 3,store\n",
 });

@@ -5,7 +5,7 @@ import { homeAt } from "../support/transcripts.js";
 
 /** Inquest at the terminal of a user whose home holds `files`. Calls resolve to the envelope. */
 export function userWith(files = {}, env = {}) {
-  const home = writeFiles(files);
+  const home = writeFiles({ ".claude/settings.json": "{}", ".codex/config.toml": "", ...files });
   const paths = Object.keys(files).flatMap((name) => (name.startsWith("logs/") ? join(home, name) : []));
   const app = openApp({ env: { ...homeAt(home), ...env }, cwd: home, paths, demo: false, anyTool: true });
   const run = async (tool, args) => (await app.run(tool, args)).envelope;
