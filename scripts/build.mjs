@@ -1,4 +1,4 @@
-// Bundles the CLI, and each src/**/NAME.worker.ts as dist/NAME.worker.js.
+// Bundles the CLI, each src/**/NAME.worker.ts as dist/NAME.worker.js, and the console in dist/console.
 import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
@@ -24,5 +24,15 @@ await build({
   banner: {
     js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
   },
+  logLevel: "warning",
+});
+await build({
+  entryPoints: ["main.tsx", "main.css", "report.tsx", "index.html", "icon.svg"].map((file) => `console/${file}`),
+  outdir: "dist/console",
+  bundle: true,
+  format: "esm",
+  target: "es2023",
+  minify: true,
+  loader: { ".html": "copy", ".svg": "copy" },
   logLevel: "warning",
 });

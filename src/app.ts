@@ -18,7 +18,7 @@ import { type StreamOptions, streamRecords } from "./tools/stream.ts";
 
 // What the doors need of the layers beneath.
 export { CATALOGUE } from "./app/runtime.ts";
-export { VERSION } from "./config/package-files.ts";
+export { packageFile, VERSION } from "./config/package-files.ts";
 export { loadLauncher, loadMcpCalls, loadTranscriptIndex } from "./features/agents/index.ts";
 export { loadCostCommands } from "./features/cost/index.ts";
 export type { InspectResult } from "./features/inspect/index.ts";
@@ -55,6 +55,8 @@ export interface App {
   readonly config: Config;
   readonly mask: Mask;
   readonly caller: Caller;
+  /** The names that the `instance` argument takes. */
+  readonly instances: readonly string[];
   readonly catalogue: Catalogue;
   readonly memory: Memory;
   listTools(): Promise<ReturnType<typeof listTools>>;
@@ -87,6 +89,7 @@ function viewFor(caller: Caller, wiring: Wiring): App {
     config,
     mask,
     caller: runtime.caller,
+    instances: runtime.instances.map(({ name }) => name),
     catalogue,
     memory,
     async listTools() {

@@ -1,4 +1,4 @@
-import type { Evidence, Status } from "../app.ts";
+import type { App, Envelope, Evidence, Status } from "../app.ts";
 import { type DataOptions, EXIT, pathsOrPipe, usingApp } from "./options.ts";
 import { progressBar } from "./progress.ts";
 import { type Screen, screenOf } from "./views/screen.ts";
@@ -21,6 +21,8 @@ export interface Question<Data> {
   readonly args: object;
   exitCode(data: Data, status: Status): number;
   show(answered: Answered<Data>): Promise<void>;
+  /** Stores an answer, however it is shown. */
+  keep?(envelope: Envelope<Data>, app: App): Promise<void>;
 }
 
 /** Finding nothing is an all-clear only when all of the data was there to judge. */
@@ -38,6 +40,7 @@ export async function ask<Data>(question: Question<Data>, given: readonly string
     bar.clear();
     const { data, error, evidence } = envelope;
     process.exitCode = data ? question.exitCode(data, evidence.status) : EXIT.unanswered;
+    if (data) await question.keep?.(envelope, app);
     if (options.json) return console.log(JSON.stringify(envelope));
     if (!data) return console.error(`inquest: ${error?.message}`);
     const flags = [...paths, ...(options.data ?? [])].flatMap((path) => ["--data", app.mask.text(path)]);

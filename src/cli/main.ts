@@ -16,6 +16,7 @@ import { addSearch } from "./search.ts";
 import { addServe } from "./serve.ts";
 import { addToken } from "./token.ts";
 import { addTrust } from "./trust.ts";
+import { addUi } from "./ui.ts";
 import { addWatch } from "./watch.ts";
 import { addWhy } from "./why.ts";
 import { addWorker } from "./worker.ts";
@@ -44,6 +45,7 @@ for (const add of [
   addExport,
   addInspect,
   addServe,
+  addUi,
   addWatch,
   addToken,
   addAgents,

@@ -7,14 +7,26 @@ interface WhyOptions extends AskOptions, WindowOptions {
   readonly query?: string;
   readonly baselineFrom?: string;
   readonly baselineTo?: string;
+  readonly html?: string;
 }
 
-export const why = ({ since, until, query, baselineFrom, baselineTo }: WhyOptions): Question<Verdict> => ({
+export const why = ({
+  since,
+  until,
+  query,
+  baselineFrom,
+  baselineTo,
+  instance,
+  html,
+}: WhyOptions): Question<Verdict> => ({
   tool: "root_cause",
   args: { since, until, query, baseline_from: baselineFrom, baseline_to: baselineTo },
   exitCode({ incident }, status) {
     if (incident === null) return EXIT.unanswered;
     return incident ? EXIT.found : exitOnNothingFound(status);
+  },
+  async keep(envelope, app) {
+    if (html) await (await import("./report.ts")).writeReport(html, envelope, app, { since, until, query, instance });
   },
   async show({ data, evidence, source, screen }) {
     const { verdictView } = await import("./views/verdict.ts");
@@ -29,6 +41,7 @@ export function addWhy(program: Command): void {
     .option("--query <lucene>", "judge only the log lines that match")
     .option("--baseline-from <time>", "start of a healthy period to compare with (default: chosen from the data)")
     .option("--baseline-to <time>", "end of that period")
+    .option("--html <file>", "also write the investigation as one self-contained page")
     .option("--json", "print the result envelope instead")
     .addHelpText("after", "\nExit code: 0 no incident, 1 an incident, 2 could not tell.")
     .action((paths: string[], options: WhyOptions) => ask(why(options), paths, options));

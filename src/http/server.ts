@@ -18,6 +18,8 @@ export interface HttpOptions extends Flags {
   /** By default `app` answers every MCP request. `false` serves no MCP. */
   readonly resolve?: ResolveApp | false;
   readonly routes?: readonly Route[];
+  /** The caller tells the user where the server is. */
+  readonly isQuiet?: boolean;
 }
 
 export interface HttpServer {
@@ -55,7 +57,7 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
   }
   const { address, port } = server.address() as AddressInfo;
   const url: URL = new URL(`http://${isIPv6(address) ? `[${address}]` : address}:${port}${policy.path}`);
-  log.announce("listening", { url: url.href, version: VERSION, pid: process.pid });
+  if (!options.isQuiet) log.announce("listening", { url: url.href, version: VERSION, pid: process.pid });
   async function stop(): Promise<void> {
     const closed = once(server.close(), "close");
     await Promise.race([drain(), sleep(http.shutdown_seconds * 1000, undefined, { ref: false })]);

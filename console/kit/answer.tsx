@@ -1,0 +1,81 @@
+import type { ComponentChildren } from "preact";
+import type { Envelope, Evidence } from "../../src/query/envelope.ts";
+import type { Loaded } from "../api.ts";
+import { dateAndTime } from "./format.ts";
+import { Badge, Empty, Notice } from "./parts.tsx";
+
+const Failure = ({ message, retry }: { message: string; retry?: () => void }) => (
+  <Notice tone="bad">
+    <span>{message}</span>
+    {retry && (
+      <button type="button" onClick={retry}>
+        Try again
+      </button>
+    )}
+  </Notice>
+);
+
+/** The loading and error states of a request. */
+export function Await<Value>({ of, children }: { of: Loaded<Value>; children(value: Value): ComponentChildren }) {
+  if (of.error) return <Failure message={of.error.message} retry={of.reload} />;
+  if (of.value !== undefined) return <>{children(of.value)}</>;
+  return (
+    <div class="loading" role="status" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+function Grounds({ evidence: { window, instance, notes, queries, status } }: { evidence: Evidence }) {
+  const rest = notes.slice(status === "complete" ? 0 : 1);
+  if (!window && rest.length === 0) return null;
+  const scope = [instance, window && `${dateAndTime(window.from)} to ${dateAndTime(window.to)}`];
+  return (
+    <details class="grounds">
+      <summary>
+        {["Evidence", ...scope, rest.length > 0 && `${rest.length} ${rest.length > 1 ? "notes" : "note"}`]
+          .filter(Boolean)
+          .join(" · ")}
+      </summary>
+      <ul>
+        {rest.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+      {queries.length > 0 && <pre>{queries.join("\n\n")}</pre>}
+    </details>
+  );
+}
+
+interface ShownProps<Data> {
+  readonly envelope: Envelope<Data>;
+  readonly retry?: () => void;
+  /** The data explains its own lack, so it is drawn even then. Otherwise no data would be drawn as zeros. */
+  readonly drawsNoData?: boolean;
+  children(data: Data, evidence: Evidence): ComponentChildren;
+}
+
+/** A tool's result, with whatever casts doubt on it said first. */
+export function Shown<Data>({ envelope: { data, error, evidence }, retry, drawsNoData, children }: ShownProps<Data>) {
+  if (error?.code === "no_source") return <Empty title="No source for this">{error.message}</Empty>;
+  if (!data) return <Failure message={error?.message ?? ""} retry={retry} />;
+  const { status, notes } = evidence;
+  return (
+    <>
+      {status !== "complete" && (
+        <Notice tone="warn">
+          <Badge word={status} />
+          <span>{notes[0]}</span>
+        </Notice>
+      )}
+      {(status !== "no_data" || drawsNoData) && children(data, evidence)}
+      <Grounds evidence={evidence} />
+    </>
+  );
+}
+
+export function Answer<Data>({ of, ...rest }: Omit<ShownProps<Data>, "envelope"> & { of: Loaded<Envelope<Data>> }) {
+  return <Await of={of}>{(envelope) => <Shown envelope={envelope} retry={of.reload} {...rest} />}</Await>;
+}

@@ -1,0 +1,82 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Notice } from "./parts.tsx";
+
+export type Values = Record<string, string>;
+
+/** Runs one action at a time. What it resolves to, or throws, becomes `outcome`. */
+export function useAction() {
+  const [isBusy, setBusy] = useState(false);
+  const [outcome, setOutcome] = useState<JSX.Element>();
+  async function run(action: () => unknown): Promise<void> {
+    setBusy(true);
+    setOutcome(undefined);
+    try {
+      const said = await action();
+      if (typeof said === "string") setOutcome(<Notice tone="good">{said}</Notice>);
+    } catch (error) {
+      setOutcome(<Notice tone="bad">{(error as Error).message}</Notice>);
+    }
+    setBusy(false);
+  }
+  return { run, isBusy, outcome };
+}
+
+interface FormProps {
+  readonly submit: string;
+  readonly class?: string;
+  /** Gets the fields that are not empty. */
+  onSubmit(values: Values): unknown;
+  readonly children: ComponentChildren;
+}
+
+export function Form({ submit, onSubmit, children, class: layout = "form" }: FormProps) {
+  const { run, isBusy, outcome } = useAction();
+  function send(event: JSX.TargetedSubmitEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const filled = [...new FormData(event.currentTarget)].filter(([, value]) => value !== "");
+    if (!isBusy) run(() => onSubmit(Object.fromEntries(filled) as Values));
+  }
+  return (
+    <form class={layout} onSubmit={send}>
+      {children}
+      <button type="submit" class="primary" aria-busy={isBusy}>
+        {submit}
+      </button>
+      {outcome}
+    </form>
+  );
+}
+
+type FieldProps = { label: string; hint?: string; name: string } & JSX.InputHTMLAttributes<HTMLInputElement>;
+
+export const Field = ({ label, hint, ...input }: FieldProps) => (
+  <label class="field">
+    <span>{label}</span>
+    <input autocomplete="off" spellcheck={false} {...input} />
+    {hint && <small>{hint}</small>}
+  </label>
+);
+
+type ChoiceProps = {
+  label: string;
+  options: readonly string[];
+  initial?: string;
+} & JSX.SelectHTMLAttributes<HTMLSelectElement>;
+
+/** An empty option reads as `(none)`. */
+export function Choice({ label, options, initial, ...select }: ChoiceProps) {
+  const [chosen, choose] = useState(initial ?? options[0]);
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <select value={chosen} onInput={(event) => choose(event.currentTarget.value)} {...select}>
+        {options.map((option) => (
+          <option key={option} value={option}>
+            {option || "(none)"}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

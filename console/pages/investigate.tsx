@@ -1,0 +1,47 @@
+import type { Verdict } from "../../src/features/root-cause/verdict.ts";
+import type { ScanResult } from "../../src/features/scan/result.ts";
+import { clause, useAddress } from "../address.ts";
+import { useTool } from "../api.ts";
+import { Answer } from "../kit/answer.tsx";
+import { Card } from "../kit/parts.tsx";
+import { Findings } from "../views/findings.tsx";
+import { type Edge, ServiceMap } from "../views/service-map.tsx";
+import { Headline, Suspects, Timeline, Trends } from "../views/verdict.tsx";
+
+export function Investigate() {
+  const { scope, href } = useAddress();
+  const cause = useTool<Verdict>("root_cause", scope);
+  const map = useTool<{ edges?: Edge[] }>("service_map", scope);
+  const scan = useTool<ScanResult>("scan", scope);
+  const found = cause.value?.data;
+  const origin = found?.incident ? found.candidates[0]?.service : undefined;
+  const logsOf = (service: string) => href("/logs", { query: clause("service", service) });
+  const traceId = found?.next.find(({ args }) => args.trace_id)?.args.trace_id;
+  return (
+    <>
+      <Answer of={cause} drawsNoData>
+        {(verdict, evidence) => (
+          <>
+            <Headline verdict={verdict} evidence={evidence}>
+              {origin && <a href={logsOf(origin)}>Logs of {origin}</a>}
+              {traceId && <a href={href("/traces", { trace: String(traceId) })}>A request that shows it</a>}
+            </Headline>
+            <Trends verdict={verdict} />
+            {verdict.incident !== null && (
+              <div class="pair">
+                <Suspects verdict={verdict} logsOf={logsOf} />
+                <Timeline verdict={verdict} />
+              </div>
+            )}
+          </>
+        )}
+      </Answer>
+      <Card title="Service map" aside="share that failed · 95th percentile">
+        <Answer of={map}>{({ edges = [] }) => <ServiceMap edges={edges} origin={origin} logsOf={logsOf} />}</Answer>
+      </Card>
+      <Card title="Findings">
+        <Answer of={scan}>{(result) => <Findings scan={result} />}</Answer>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import { useAddress } from "../address.ts";
+import { act, useTool } from "../api.ts";
+import { Answer } from "../kit/answer.tsx";
+import { useAction } from "../kit/form.tsx";
+import { dateAndTime } from "../kit/format.ts";
+import { Badge, Card, type Column, Empty, Facts, Table } from "../kit/parts.tsx";
+import { ResultView } from "../views/data.tsx";
+import { POLL_MS } from "./alerts.tsx";
+
+type Run = { id: number; time: string; name: string; event: string; summary: string; notified?: string };
+type Detail = Run & { steps: { tool: string; status: string; text: string }[]; deliveries: object[] };
+type Workflow = { name: string; steps: string; notify: string };
+
+function RunDetail({ id }: { id: string }) {
+  const run = useTool<Detail>("get_run", { id }, POLL_MS);
+  return (
+    <Card title={`Run ${id}`}>
+      <Answer of={run}>
+        {({ name, event, time, summary, steps, deliveries }) => (
+          <>
+            <Facts facts={{ name, event: <Badge word={event} />, time: dateAndTime(time) }} />
+            {summary && <pre>{summary}</pre>}
+            {steps.map((step) => (
+              <figure key={step}>
+                <figcaption>
+                  <strong>{step.tool}</strong> {step.status !== "complete" && <Badge word={step.status} />}
+                </figcaption>
+                <pre>{step.text}</pre>
+              </figure>
+            ))}
+            <ResultView data={{ deliveries }} />
+          </>
+        )}
+      </Answer>
+    </Card>
+  );
+}
+
+function Workflows() {
+  const { scope, change } = useAddress();
+  const listed = useTool<{ workflows: Workflow[] }>("list_workflows");
+  const { run, isBusy, outcome } = useAction();
+  const start = (name: string) =>
+    run(() => act<Run>("run_workflow", { ...scope, name }).then(({ id }) => change({ run: String(id) })));
+  const columns: Column<Workflow>[] = [
+    { title: "Name", class: "tight", cell: ({ name }) => <strong>{name}</strong> },
+    { title: "Steps", class: "wide", cell: ({ steps }) => steps },
+    { title: "Notifies", class: "tight", cell: ({ notify }) => notify || "nobody" },
+    {
+      title: "Run",
+      cell: ({ name }) => (
+        <button type="button" aria-label={`Run ${name}`} disabled={isBusy} onClick={() => start(name)}>
+          Run
+        </button>
+      ),
+    },
+  ];
+  return (
+    <Card title="Workflows">
+      <Answer of={listed}>
+        {({ workflows }) =>
+          workflows.length > 0 ? (
+            <Table rows={workflows} columns={columns} />
+          ) : (
+            <Empty title="No workflow">An alert without one runs root_cause.</Empty>
+          )
+        }
+      </Answer>
+      {outcome}
+    </Card>
+  );
+}
+
+export function Runs() {
+  const { params, href } = useAddress();
+  const { name, run } = params;
+  const listed = useTool<{ runs: Run[] }>("list_runs", { name, limit: 100 }, POLL_MS);
+  const columns: Column<Run>[] = [
+    {
+      title: "Time",
+      class: "tight",
+      cell: ({ id, time }) => <a href={href("/runs", { name, run: String(id) })}>{dateAndTime(time)}</a>,
+    },
+    { title: "Event", class: "tight", cell: ({ event }) => <Badge word={event} /> },
+    { title: "Name", class: "tight", cell: (row) => <strong>{row.name}</strong> },
+    { title: "Summary", class: "wide", cell: ({ summary }) => summary },
+    { title: "Notified", class: "tight", cell: ({ notified }) => notified ?? "nobody" },
+  ];
+  return (
+    <>
+      {run && <RunDetail id={run} />}
+      <Card title={name ? `History of ${name}` : "History"} aside={name && <a href={href("/runs")}>All runs</a>}>
+        <Answer of={listed}>
+          {({ runs }) =>
+            runs.length > 0 ? (
+              <Table rows={runs} columns={columns} />
+            ) : (
+              <Empty title="No run yet">A run is recorded when an alert changes state.</Empty>
+            )
+          }
+        </Answer>
+      </Card>
+      <Workflows />
+    </>
+  );
+}

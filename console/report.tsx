@@ -1,0 +1,75 @@
+import { renderToString } from "preact-render-to-string";
+import type { Verdict } from "../src/features/root-cause/verdict.ts";
+import type { ScanResult } from "../src/features/scan/result.ts";
+import type { Envelope } from "../src/query/envelope.ts";
+import { Shown } from "./kit/answer.tsx";
+import { dateAndTime } from "./kit/format.ts";
+import { Card } from "./kit/parts.tsx";
+import { SessionContext } from "./session.ts";
+import { Findings } from "./views/findings.tsx";
+import { type Edge, ServiceMap } from "./views/service-map.tsx";
+import { Headline, Suspects, Timeline, Trends } from "./views/verdict.tsx";
+
+interface Investigation {
+  readonly cause: Envelope<Verdict>;
+  readonly scan: Envelope<ScanResult>;
+  readonly map: Envelope<{ edges?: Edge[] }>;
+  readonly version: string;
+  readonly timezone: string;
+  readonly css: string;
+}
+
+const Report = ({ cause, scan, map, version, timezone, css }: Investigation) => (
+  <html lang="en">
+    <head>
+      <meta charset="utf-8" />
+      <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
+      <title>{`Investigation of ${dateAndTime(cause.data?.onset ?? cause.observed_at)}`}</title>
+      <style dangerouslySetInnerHTML={{ __html: css }} />
+    </head>
+    <body>
+      <main class="report">
+        <header>
+          <h1>Investigation</h1>
+          <span class="muted">{`Inquest ${version} · written ${dateAndTime(cause.observed_at)} · times in ${timezone}`}</span>
+        </header>
+        <Shown envelope={cause} drawsNoData>
+          {(verdict, evidence) => (
+            <>
+              <Headline verdict={verdict} evidence={evidence} />
+              <Trends verdict={verdict} />
+              <div class="pair">
+                <Suspects verdict={verdict} />
+                <Timeline verdict={verdict} />
+              </div>
+            </>
+          )}
+        </Shown>
+        {Boolean(map.data?.edges?.length) && (
+          <Card title="Service map" aside="share that failed · 95th percentile">
+            <Shown envelope={map}>
+              {({ edges = [] }) => (
+                <ServiceMap
+                  edges={edges}
+                  origin={cause.data?.incident ? cause.data.candidates[0]?.service : undefined}
+                />
+              )}
+            </Shown>
+          </Card>
+        )}
+        <Card title="Findings">
+          <Shown envelope={scan}>{(result) => <Findings scan={result} open />}</Shown>
+        </Card>
+      </main>
+    </body>
+  </html>
+);
+
+/** The console's own views of an investigation, as one page with no script. */
+export const renderReport = (investigation: Investigation): string =>
+  `<!doctype html>\n${renderToString(
+    <SessionContext.Provider value={{ ...investigation, instances: [], tools: [], reload() {} }}>
+      <Report {...investigation} />
+    </SessionContext.Provider>,
+  )}\n`;

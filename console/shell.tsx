@@ -1,0 +1,93 @@
+import { useEffect, useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
+import { useAddress } from "./address.ts";
+import { Empty, Notice } from "./kit/parts.tsx";
+import { SECTIONS } from "./pages/index.ts";
+import { ScopeBar } from "./scope-bar.tsx";
+import { useSession } from "./session.ts";
+
+const THEMES = ["auto", "light", "dark"];
+
+function ThemeSwitch() {
+  const [theme, setTheme] = useState(localStorage.getItem("inquest-theme") ?? "auto");
+  useEffect(() => {
+    document.documentElement.dataset.theme = theme;
+    localStorage.setItem("inquest-theme", theme);
+  }, [theme]);
+  return (
+    <div class="segments">
+      {THEMES.map((name) => (
+        <button key={name} type="button" aria-pressed={name === theme} onClick={() => setTheme(name)}>
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Shell() {
+  const [path, navigate] = useLocation();
+  const { href } = useAddress();
+  const { version, timezone, instances } = useSession();
+  const [round, setRound] = useState(0);
+  const page = Object.values(SECTIONS)
+    .flat()
+    .find((each) => each.path === path);
+  useEffect(() => {
+    document.title = `${page?.title ?? "Not found"} · Inquest`;
+  }, [page]);
+  // Views write plain links, so that the same ones serve in a saved report.
+  useEffect(() => {
+    function follow(event: MouseEvent) {
+      const target = (event.target as Element).closest("a")?.getAttribute("href");
+      if (!target?.startsWith("/") || event.metaKey || event.ctrlKey || event.shiftKey) return;
+      event.preventDefault();
+      navigate(target);
+      scrollTo(0, 0);
+    }
+    addEventListener("click", follow);
+    return () => removeEventListener("click", follow);
+  }, []);
+  return (
+    <div class="shell">
+      <a class="skip" href="#main">
+        Skip to the page
+      </a>
+      <nav class="side" aria-label="Pages">
+        <a class="brand" href={href("/")}>
+          <img src="/icon.svg" alt="" /> Inquest
+        </a>
+        {Object.entries(SECTIONS).map(([section, pages]) => (
+          <div key={section} class="section">
+            <h2>{section}</h2>
+            {pages.map((each) => (
+              <a key={each.path} href={href(each.path)} aria-current={each === page ? "page" : undefined}>
+                {each.title}
+              </a>
+            ))}
+          </div>
+        ))}
+        <footer>
+          <ThemeSwitch />
+          <small>
+            {version} · times in {timezone}
+          </small>
+        </footer>
+      </nav>
+      <main id="main">
+        <header>
+          <h1>{page?.title ?? "Not found"}</h1>
+          {page?.scope && <ScopeBar hasWindow={page.scope === "window"} onRefresh={() => setRound(round + 1)} />}
+        </header>
+        {page?.scope && instances.length === 0 && (
+          <Notice tone="plain">
+            <span>
+              Nothing is set up yet. Start with the <a href="/setup">checklist</a>.
+            </span>
+          </Notice>
+        )}
+        {page ? <page.view key={round} /> : <Empty title="There is no such page" />}
+      </main>
+    </div>
+  );
+}

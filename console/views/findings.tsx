@@ -1,0 +1,44 @@
+import type { ScanFinding, ScanResult } from "../../src/features/scan/result.ts";
+import { timeOfDay, words } from "../kit/format.ts";
+import { Badge } from "../kit/parts.tsx";
+
+const Finding = ({
+  finding: { severity, rule, what, top, period, sample, runbook },
+  open,
+}: {
+  finding: ScanFinding;
+  open: boolean;
+}) => (
+  <details class="row finding" open={open}>
+    <summary>
+      <Badge word={severity} />
+      <strong>{words(rule)}</strong>
+      <span>{what}</span>
+    </summary>
+    <div class="stack">
+      <p class="muted">{[...(top ?? []), period, runbook && `runbook ${runbook}`].filter(Boolean).join(" · ")}</p>
+      {sample && <pre>{[timeOfDay(sample.time), sample.service, sample.message].filter(Boolean).join("  ")}</pre>}
+    </div>
+  </details>
+);
+
+export const Findings = ({
+  scan: { summary, findings, quiet, skipped },
+  open = false,
+}: {
+  scan: ScanResult;
+  open?: boolean;
+}) => (
+  <>
+    <p>{summary}</p>
+    <div>
+      {findings.map((finding) => (
+        <Finding key={finding} finding={finding} open={open} />
+      ))}
+    </div>
+    {quiet.length > 0 && <p class="muted">Quiet: {quiet.map(({ rule }) => words(rule)).join(", ")}.</p>}
+    {skipped.length > 0 && (
+      <p class="muted">Not checked: {skipped.map(({ rule, reason }) => `${words(rule)} (${reason})`).join("; ")}.</p>
+    )}
+  </>
+);

@@ -1,0 +1,129 @@
+import dagre from "@dagrejs/dagre";
+import { figure } from "../kit/format.ts";
+import { Empty } from "../kit/parts.tsx";
+
+export interface Edge {
+  readonly from: string;
+  readonly to: string;
+  readonly calls?: number;
+  readonly error_percent?: number;
+  readonly p95_ms?: number;
+}
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+const NODE_HEIGHT = 34;
+const LETTER_WIDTH = 7.4;
+const FAILING_PERCENT = 5;
+const MOST_EDGES = 80;
+
+const isFailing = ({ error_percent }: Edge) => (error_percent ?? 0) >= FAILING_PERCENT;
+
+const labelOf = ({ calls, error_percent, p95_ms }: Edge) =>
+  [
+    error_percent && `${figure(error_percent)}% fail`,
+    p95_ms === undefined ? calls && `${calls} calls` : `${figure(Math.round(p95_ms))} ms`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+
+function layOut(edges: readonly Edge[]) {
+  const services = [...new Set(edges.flatMap(({ from, to }) => [from, to]))];
+  // The layout keeps its nodes in plain objects, where a service's own name could be `constructor`.
+  const idOf = (service: string) => `n${services.indexOf(service)}`;
+  const graph = new dagre.graphlib.Graph().setGraph({
+    rankdir: "LR",
+    nodesep: 18,
+    ranksep: 56,
+    marginx: 4,
+    marginy: 12,
+  });
+  for (const service of services)
+    graph.setNode(idOf(service), { width: service.length * LETTER_WIDTH + 30, height: NODE_HEIGHT });
+  for (const edge of edges)
+    graph.setEdge(idOf(edge.from), idOf(edge.to), { width: labelOf(edge).length * 6, height: 22, labelpos: "c" });
+  dagre.layout(graph);
+  return {
+    size: graph.graph() as { width: number; height: number },
+    nodes: services.map((service) => ({ service, ...(graph.node(idOf(service)) as Point & { width: number }) })),
+    links: edges.map((edge) => ({
+      edge,
+      ...(graph.edge(idOf(edge.from), idOf(edge.to)) as Point & { points: Point[] }),
+    })),
+  };
+}
+
+/** Level at each point, so that a link leaves and meets its services side-on. */
+const curveThrough = (points: readonly Point[]) =>
+  points
+    .map(({ x, y }, index) => {
+      const last = points[index - 1];
+      return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
+    })
+    .join("");
+
+interface ServiceMapProps {
+  readonly edges: readonly Edge[];
+  readonly origin?: string;
+  logsOf?(service: string): string;
+}
+
+export function ServiceMap({ edges, origin, logsOf }: ServiceMapProps) {
+  if (edges.length === 0)
+    return <Empty title="No calls between services">A map needs spans, or logs with trace ids.</Empty>;
+  const drawn = edges.toSorted((a, b) => Number(isFailing(b)) - Number(isFailing(a))).slice(0, MOST_EDGES);
+  const { size, nodes, links } = layOut(drawn);
+  function sideOf(service: string, side: 1 | -1): Point[] {
+    return nodes
+      .filter((node) => node.service === service)
+      .map(({ x, y, width }) => ({ x: x + (side * (width + 2)) / 2, y }));
+  }
+  return (
+    <div class="scroll">
+      <svg
+        class="map"
+        viewBox={`0 0 ${size.width} ${size.height}`}
+        style={{ maxWidth: size.width * 1.1, minWidth: size.width * 0.75 }}
+      >
+        <title>Calls between services, with the share that failed and their 95th percentile</title>
+        <marker
+          id="arrow"
+          viewBox="0 0 8 8"
+          refX="7"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
+          <path d="M0 0L8 4L0 8z" fill="context-stroke" />
+        </marker>
+        {links.map(({ edge, points, x, y }) => (
+          <g key={edge} class={isFailing(edge) ? "link failing" : "link"}>
+            <path
+              d={curveThrough([...sideOf(edge.from, 1), ...points.slice(1, -1), ...sideOf(edge.to, -1)])}
+              marker-end="url(#arrow)"
+            />
+            <text x={x} y={y - 7}>
+              {labelOf(edge)}
+            </text>
+          </g>
+        ))}
+        {nodes.map(({ service, x, y, width }) => (
+          <a key={service} href={logsOf?.(service)} class={service === origin ? "node origin" : "node"}>
+            <rect x={x - width / 2} y={y - NODE_HEIGHT / 2} width={width} height={NODE_HEIGHT} rx="8" />
+            <text x={x} y={y + 4.5}>
+              {service}
+            </text>
+          </a>
+        ))}
+      </svg>
+      {drawn.length < edges.length && (
+        <p class="muted">{`${drawn.length} of ${edges.length} links are drawn, failing ones first.`}</p>
+      )}
+    </div>
+  );
+}

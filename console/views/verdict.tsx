@@ -1,0 +1,129 @@
+import type { ComponentChildren } from "preact";
+import type { Verdict } from "../../src/features/root-cause/verdict.ts";
+import type { Evidence } from "../../src/query/envelope.ts";
+import { dateAndTime, share, timeOfDay, words } from "../kit/format.ts";
+import { Badge, Card, Empty, Facts, type Tone } from "../kit/parts.tsx";
+import { TimeChart } from "../kit/time-chart.tsx";
+
+/** Green needs both no incident and all of the data. */
+function headlineOf({ incident, candidates }: Verdict, { status }: Evidence): [Tone, string] {
+  if (incident) return ["bad", candidates[0] ? `Incident in ${candidates[0].service}` : "Incident"];
+  return incident === false && status === "complete" ? ["good", "No incident found"] : ["warn", "Cannot tell"];
+}
+
+interface HeadlineProps {
+  readonly verdict: Verdict;
+  readonly evidence: Evidence;
+  /** Links to follow up with. */
+  readonly children?: ComponentChildren;
+}
+
+export function Headline({ verdict, evidence, children }: HeadlineProps) {
+  const { incident, confidence, fault, onset, first_error: first, signals, runbook } = verdict;
+  const [tone, title] = headlineOf(verdict, evidence);
+  const facts = {
+    confidence: incident === null ? null : confidence,
+    fault: fault && words(fault),
+    onset: onset && dateAndTime(onset),
+    judged_on: signals.used.join(", ") || null,
+    lacking: signals.lacking.join(", ") || null,
+    runbook,
+  };
+  return (
+    <section class={`card verdict ${tone}`} aria-label="Verdict">
+      <header>
+        <h2>{title}</h2>
+        <div class="aside">{children}</div>
+      </header>
+      <p>{verdict.verdict}</p>
+      <Facts facts={facts} />
+      {first && (
+        <figure>
+          <figcaption>
+            First error · {timeOfDay(first.time)} · {first.service}
+          </figcaption>
+          <pre>{first.message}</pre>
+        </figure>
+      )}
+    </section>
+  );
+}
+
+export function Trends({ verdict: { trends, timeline } }: { verdict: Verdict }) {
+  if (trends.length === 0) return null;
+  const marksOf = (service: string) =>
+    timeline
+      .filter((moment) => moment.service === service)
+      .map(({ time, kind, what }) => ({ at: Date.parse(time), kind, label: `${timeOfDay(time)} ${what}` }));
+  const legend = ["change", "onset"].map((kind) => (
+    <span key={kind} class={`key ${kind}`}>
+      {kind === "change" ? "deploy or change" : kind}
+    </span>
+  ));
+  return (
+    <Card title="Services" aside={legend}>
+      <div class="trends">
+        {trends.map(({ service, measure, start, step_seconds, values }) => (
+          <figure key={service + measure}>
+            <figcaption>
+              <strong>{service}</strong> {measure}
+            </figcaption>
+            <TimeChart
+              label={`${service}: ${measure}`}
+              start={Date.parse(start)}
+              stepMs={step_seconds * 1000}
+              values={values}
+              marks={marksOf(service)}
+            />
+          </figure>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+interface SuspectsProps {
+  readonly verdict: Verdict;
+  logsOf?(service: string): string;
+}
+
+export const Suspects = ({ verdict: { candidates, incident }, logsOf }: SuspectsProps) => (
+  <Card title={incident ? "Suspects" : "What moved most"}>
+    {candidates.length === 0 && <Empty title="No service stands out" />}
+    <ol class="suspects">
+      {candidates.map(({ service, score, reasons }) => (
+        <li key={service}>
+          <div>
+            <strong>{logsOf ? <a href={logsOf(service)}>{service}</a> : service}</strong>
+            <span class="bar" title="Its share of the evidence">
+              <i style={{ width: share(score, 1) }} />
+            </span>
+            <span class="muted">{Math.round(score * 100)}%</span>
+          </div>
+          <ul>
+            {reasons.map((reason) => (
+              <li key={reason}>{reason}</li>
+            ))}
+          </ul>
+        </li>
+      ))}
+    </ol>
+  </Card>
+);
+
+export const Timeline = ({ verdict: { timeline } }: { verdict: Verdict }) => (
+  <Card title="Timeline">
+    {timeline.length === 0 && <Empty title="No change or onset was seen" />}
+    <ol class="timeline">
+      {timeline.map(({ time, service, kind, what }) => (
+        <li key={time + service + what}>
+          <time title={time}>{timeOfDay(time)}</time>
+          <Badge word={kind} tone={kind === "onset" ? "bad" : "plain"} />
+          <span>
+            <strong>{service}</strong> {what}
+          </span>
+        </li>
+      ))}
+    </ol>
+  </Card>
+);

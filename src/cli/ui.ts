@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { invalid } from "../app.ts";
+import { appOptionsOf, type DataOptions, withDataOptions } from "./options.ts";
+
+interface UiOptions extends DataOptions {
+  readonly host: string;
+  readonly port?: string;
+  readonly projectDir?: string;
+  readonly browser: boolean;
+}
+
+const USUAL_PORT = 8765;
+
+async function showConsole(paths: string[], options: UiOptions): Promise<void> {
+  const { host, port, projectDir, browser } = options;
+  if (port !== undefined && !/^\d{1,5}$/.test(port)) throw invalid("invalid_argument", "--port takes a number.");
+  const { startConsole } = await import("../http/console/index.ts");
+  const appOptions = { ...appOptionsOf({ ...options, forAgent: true }, paths), ...(projectDir && { cwd: projectDir }) };
+  const startOn = (number: number) => startConsole(appOptions, host, number);
+  const running = await (port === undefined ? startOn(USUAL_PORT).catch(() => startOn(0)) : startOn(Number(port)));
+  for (const warning of running.warnings) console.error(`inquest: ${warning}`);
+  console.log(`The console is at ${running.link}\nCtrl-C stops it.`);
+  // The link is on the screen, so a browser that does not start is no failure.
+  if (browser && process.stdout.isTTY) await (await import("open")).default(running.link).catch(() => {});
+  await Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  await running.close();
+}
+
+export function addUi(program: Command): void {
+  withDataOptions(program.command("ui"))
+    .description("open the web console: investigate, watch dashboards and alerts, and set up")
+    .argument("[paths...]", "files, folders or globs of logs, spans and metrics")
+    .option("--host <address>", "a loopback address", "127.0.0.1")
+    .option("--port <number>", `default: ${USUAL_PORT}, or any free one`)
+    .option("--project-dir <folder>", "the repository whose config to use")
+    .option("--no-browser", "only print the link")
+    .option("--standalone", "accepted for graylog-mcp's sake: the console always runs by itself")
+    .action(showConsole);
+}
