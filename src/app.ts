@@ -1,5 +1,6 @@
 import { adHocInstance, configuredInstance, type DataChoice, receivedInstance } from "./app/instances.ts";
 import { runtimeFor, type Wiring } from "./app/runtime.ts";
+import type { Unsaved } from "./config/discover.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
 import { PROMPTS, RESOURCES } from "./features/index.ts";
@@ -21,6 +22,8 @@ export { CATALOGUE } from "./app/runtime.ts";
 export { packageFile, VERSION } from "./config/package-files.ts";
 export { loadLauncher, loadMcpCalls, loadTranscriptIndex } from "./features/agents/index.ts";
 export { loadCostCommands } from "./features/cost/index.ts";
+export type * from "./features/doctor/index.ts";
+export { checkConnection, detectFields, selfCheck } from "./features/doctor/index.ts";
 export type { InspectResult } from "./features/inspect/index.ts";
 export type { SearchResult } from "./features/logs/index.ts";
 export { loadWatcher, type Report as AlertReport } from "./features/monitors/index.ts";
@@ -44,8 +47,7 @@ export interface AppOptions extends DataChoice {
   readonly cwd: string;
   /** The config file, where the command line names one. */
   readonly file?: string;
-  /** Stands in for that file's content. */
-  readonly draft?: string;
+  readonly draft?: Unsaved;
   /** A person at a terminal may call any tool, unless a role or tier is set. */
   readonly anyTool?: boolean;
 }

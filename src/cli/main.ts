@@ -5,11 +5,16 @@ import { addAgents } from "./agents.ts";
 import { addBackground } from "./background.ts";
 import { addCache } from "./cache.ts";
 import { addCall } from "./call.ts";
+import { addDetect } from "./detect.ts";
+import { addDoctor } from "./doctor.ts";
 import { addExport } from "./export.ts";
 import { addHelp } from "./help.ts";
+import { addInit } from "./init.ts";
 import { addInspect } from "./inspect.ts";
 import { addInstall } from "./install.ts";
+import { addLogin } from "./login.ts";
 import { EXIT } from "./options.ts";
+import { addRepo } from "./repo.ts";
 import { addSaved } from "./saved.ts";
 import { addScan } from "./scan.ts";
 import { addSearch } from "./search.ts";
@@ -52,6 +57,11 @@ for (const add of [
   addWorker,
   addSaved,
   addCache,
+  addInit,
+  addLogin,
+  addDoctor,
+  addDetect,
+  addRepo,
   addTrust,
   addInstall,
   addBackground,

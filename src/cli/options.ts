@@ -10,6 +10,7 @@ export interface DataOptions {
   readonly otlp?: boolean;
   readonly config?: string;
   readonly instance?: string;
+  readonly projectDir?: string;
   /** The caller is an agent, held to its role and tier. */
   readonly forAgent?: boolean;
 }
@@ -22,11 +23,16 @@ export interface WindowOptions {
 /** For an option that may be repeated. */
 export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
+/** The variable is for a client that does not start its servers in the open folder. */
+export const workingFolder = (): string => process.env.INQUEST_PROJECT_DIR || process.cwd();
+
+export const withConfigOption = (command: Command): Command =>
+  command.option("-c, --config <file>", "the config file (default: the nearest inquest.toml)");
+
 export function withDataOptions(command: Command): Command {
-  return command
+  return withConfigOption(command)
     .option("--data <path>", "a file, folder or glob to read, or - for standard input; may be repeated", collect)
-    .option("--demo", "read synthetic data from a simulated shop")
-    .option("-c, --config <file>", "the config file (default: the nearest inquest.toml)");
+    .option("--demo", "read synthetic data from a simulated shop");
 }
 
 export function withWindowOptions(command: Command): Command {
@@ -51,23 +57,22 @@ export const appOptionsOf = (options: DataOptions, paths: readonly string[]): Ap
   demo: options.demo ?? false,
   otlp: options.otlp,
   env: process.env,
-  // For a client that does not start its servers in the open folder.
-  cwd: process.env.INQUEST_PROJECT_DIR || process.cwd(),
+  cwd: options.projectDir ?? workingFolder(),
   file: options.config,
   anyTool: !options.forAgent,
 });
 
 /** Opens the app on the command's data, runs `work`, and closes the app again. */
-export async function usingApp(
+export async function usingApp<T>(
   options: DataOptions,
   paths: readonly string[],
-  work: (app: App) => Promise<void>,
-): Promise<void> {
+  work: (app: App) => Promise<T>,
+): Promise<T> {
   const app = openApp(appOptionsOf(options, paths));
   for (const warning of [...app.config.warnings, ...app.mask.warnings])
     console.error(`inquest: ${app.mask.text(warning)}`);
   try {
-    await work(app);
+    return await work(app);
   } catch (error) {
     if (error instanceof Error) error.message = app.mask.text(error.message);
     throw error;

@@ -2,12 +2,14 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type App, invalid } from "../app.ts";
 import type { Flags } from "../http/policy.ts";
 import type { Route } from "../http/route.ts";
+import { runDoctor } from "./doctor.ts";
 import { appOptionsOf, collect, type DataOptions, usingApp, withDataOptions } from "./options.ts";
 
 interface ServeOptions extends DataOptions, Flags {
   readonly http?: boolean;
   readonly shared?: boolean;
   readonly transport?: string;
+  readonly check?: boolean;
 }
 
 const LEVELS = ["debug", "info", "warning", "error"];
@@ -59,7 +61,10 @@ export function addServe(program: Command): void {
     .option("--allow-no-auth", "take callers that have no token, as behind a proxy that signs them in")
     .option("--otlp", "also take logs, traces and metrics over OTLP/HTTP, and keep them")
     .option("--log-level <level>", `the least level of the HTTP log: ${LEVELS.join(", ")}`, levelOf)
+    .option("--doctor, --check", "run the checks of doctor instead, and exit with its code")
+    .option("--json", "with --check, print them as JSON")
     .action(async (options: ServeOptions) => {
+      if (options.check) return runDoctor(options);
       const isHttp = options.http || options.transport === "streamable-http";
       if (!isHttp && HTTP_ONLY.some((name) => options[name] !== undefined))
         throw invalid("invalid_argument", "These options are for an HTTP server; add --http.");

@@ -4,6 +4,14 @@ import type { Environment } from "./environment.ts";
 import { resolveFrom, upwardFrom, userFile } from "./paths.ts";
 import { repositoryRoot } from "./repository.ts";
 
+/** Stands in for a file, which need not exist, to try an edit before it is saved. */
+export interface Unsaved {
+  readonly path: string;
+  readonly text: string;
+  /** The user trusts the config with this edit in it. */
+  readonly isTrusted: boolean;
+}
+
 export interface LoadOptions {
   /** The command line names files or the demo to read. */
   readonly hasData?: boolean;
@@ -11,8 +19,7 @@ export interface LoadOptions {
   readonly cwd?: string;
   /** The file that `--config` names. */
   readonly file?: string;
-  /** Stands in for that file's content, to try an edit before it is saved. */
-  readonly draft?: string;
+  readonly draft?: Unsaved;
 }
 
 export interface Located {
@@ -29,7 +36,7 @@ const personalFile = (env: Environment): string | undefined =>
   userFile(env, "inquest", "config.toml") ?? userFile(env, "graylog-mcp", "config.toml");
 
 /** The config file: the one named, or the nearest up to the repository's root, or the user's own. */
-export function locate(env: Environment, { cwd, file }: LoadOptions): Located | undefined {
+export function locate(env: Environment, { cwd, file, draft }: LoadOptions): Located | undefined {
   const named = { "--config": file, INQUEST_CONFIG: env.INQUEST_CONFIG, GRAYLOG_MCP_CONFIG: env.GRAYLOG_MCP_CONFIG };
   for (const [namedBy, path] of Object.entries(named)) {
     if (path) return { path: resolveFrom(cwd ?? ".", path, env), namedBy };
@@ -37,7 +44,9 @@ export function locate(env: Environment, { cwd, file }: LoadOptions): Located | 
   if (cwd === undefined) return undefined;
   const root = repositoryRoot(cwd);
   const folders = upwardFrom(cwd).filter((folder) => folder.length >= (root?.length ?? 0));
-  const path = folders.flatMap((folder) => FILE_NAMES.map((name) => join(folder, name))).find(existsSync);
+  const path = folders
+    .flatMap((folder) => FILE_NAMES.map((name) => join(folder, name)))
+    .find((each) => each === draft?.path || existsSync(each));
   const personal = personalFile(env);
   if (path) return { path, found: { root: root ?? dirname(path), personal } };
   return personal ? { path: personal } : undefined;

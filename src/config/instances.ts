@@ -19,6 +19,8 @@ export interface InstanceConfig {
   readonly config: Config;
   /** Signals that share a source share the object. */
   readonly sources: Partial<Record<Signal, SourceBinding>>;
+  /** Where its own keys are in the config file. */
+  readonly table?: KeyPath;
   /** Described by variables alone. */
   readonly fromVariables?: boolean;
   readonly inventory?: InventorySettings;
@@ -141,7 +143,7 @@ function instanceOf(outline: Outline, reading: Reading): InstanceConfig {
   const [ofEnvironment, ofGroup, ofPair, own] = tables.map(({ description }) => description as string | undefined);
   const description = own ?? ofPair ?? ([ofGroup, ofEnvironment].filter(Boolean).join(", ") || undefined);
   const { name, group, environment } = outline;
-  const described = { name, description, group, environment, config };
+  const described = { name, description, group, environment, config, table: outline.own };
   const tablesOfSources = layers
     .flatMap((layer) => [layer, ...SIGNALS.map((signal) => [...layer, signal])])
     .map(String);

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { parse, TomlError } from "smol-toml";
+import type { Unsaved } from "./discover.ts";
 import type { Environment } from "./environment.ts";
 import { realPath, resolveFrom } from "./paths.ts";
 import { mistake, type Tree } from "./tree.ts";
@@ -43,7 +44,7 @@ export function readWithIncludes(
   first: string,
   env: Environment,
   namedBy = "its permissions",
-  draft?: string,
+  draft?: Unsaved,
 ): ConfigFile[] {
   const files = new Map<string, ConfigFile>();
   function visit(path: string, by: string, chain: readonly string[]): void {
@@ -51,7 +52,7 @@ export function readWithIncludes(
     if (chain.includes(real)) throw mistake(`${by}: the files include each other: ${[...chain, real].join(" > ")}.`);
     if (chain.length > MAX_DEPTH) throw mistake(`${by}: includes are nested more than ${MAX_DEPTH} deep.`);
     if (files.has(real)) return;
-    const file = parseToml(path, (chain.length === 0 ? draft : undefined) ?? readText(path, by));
+    const file = parseToml(path, path === draft?.path ? draft.text : readText(path, by));
     for (const entry of [file.tree.include ?? []].flat()) {
       // Only TOML files, so that a file found in a repository cannot have any other one parsed.
       if (typeof entry !== "string" || !/\.toml$/i.test(entry)) {

@@ -6,7 +6,8 @@ import { readPrivate, writePrivate } from "./private-file.ts";
 import type { ConfigFile } from "./read.ts";
 
 const fileIn = (state: string) => join(state, "trusted.json");
-const accepted = (state: string) => readPrivate(fileIn(state), z.object({ file: z.string(), sha256: z.string() }));
+export const accepted = (state: string) =>
+  readPrivate(fileIn(state), z.object({ file: z.string(), sha256: z.string() }));
 
 /** Covers the places too, since the same text elsewhere names other files. */
 export const digestOf = (files: readonly ConfigFile[]): string =>

@@ -1,4 +1,4 @@
-import type { Located } from "./discover.ts";
+import type { Located, Unsaved } from "./discover.ts";
 import type { Environment } from "./environment.ts";
 import { type ConfigFile, readWithIncludes } from "./read.ts";
 import { type Risky, screen } from "./screen.ts";
@@ -18,11 +18,11 @@ export interface Written {
 /** The tables of the user's own file that a found file does not displace: to drop them would be to weaken them. */
 const PROTECTIONS = ["redaction", "network"];
 
-export function readWritten(located: Located | undefined, env: Environment, state: string, draft?: string): Written {
+export function readWritten(located: Located | undefined, env: Environment, state: string, draft?: Unsaved): Written {
   if (!located) return { tree: {}, files: [], ignored: [] };
   const { path, namedBy, found } = located;
   const read = readWithIncludes(path, env, namedBy, draft);
-  const confinedTo = found && !isTrusted(state, digestOf(read)) ? found.root : undefined;
+  const confinedTo = found && !draft?.isTrusted && !isTrusted(state, digestOf(read)) ? found.root : undefined;
   const screened = read.map((file) => screen(file, env, confinedTo));
   const files = screened.map(({ file }) => file);
   const personal = (found?.personal ? readWithIncludes(found.personal, env) : []).map((file) => ({

@@ -3,6 +3,7 @@ import { behaviourTools } from "./agents/index.ts";
 import { changeTools } from "./changes/index.ts";
 import { clusterTools } from "./cluster-tools/index.ts";
 import { costTools } from "./cost/index.ts";
+import { doctorTools } from "./doctor/index.ts";
 import { guideTools } from "./guides/index.ts";
 import { infraTools } from "./infra/index.ts";
 import { inspectTools } from "./inspect/index.ts";
@@ -30,6 +31,7 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...infraTools,
   ...inspectTools,
   ...instanceTools,
+  ...doctorTools,
   ...kubeTools,
   ...behaviourTools,
   ...knowledgeTools,

@@ -31,7 +31,7 @@ test.each([
   ["a top key", ["timezone"], "UTC", "# Production", 'timezone = "UTC"\n\n# Production'],
   ["a longer list", ["groups", "pay", "repos"], ["a", "b", "c"], '"b"   # second\n', '"b",   # second\n  "c"\n'],
   ["a shorter list", ["groups", "pay", "repos"], ["b"], '  "a",  # first\n', ""],
-  ["a new table", ["instances", "a/b"], { url: "u" }, 'name = "n"\n', 'name = "n"\n\n[instances."a/b"]\nurl = "u"\n'],
+  ["a new table", ["instances", "a/b"], { url: "u" }, '"logs-*"\n', '"logs-*"\n\n[instances."a/b"]\nurl = "u"\n'],
   ["a removed table", ["redaction"], undefined, '\n[[redaction.patterns]]\nname = "n"\n', ""],
 ])("%s changes nothing else, with either line ending", (_name, path, value, before, after) => {
   const expected = FILE.replace(before, after);

@@ -6,6 +6,7 @@ import { type Outcome, pass, warn } from "./check.ts";
 
 export type Trial = (context: Context) => Promise<Outcome>;
 
+const RECORDS = { logs: "log lines", spans: "spans", metrics: "metric samples" };
 const NEWEST_FIRST = { field: "timestamp", order: "desc" } as const;
 
 /** A store of every signal need not hold them all, so only a source that is empty throughout is a problem. */
@@ -13,21 +14,23 @@ export const readsData =
   (signals: readonly Signal[]): Trial =>
   async (context) => {
     const counts = [];
+    const held: Signal[] = [];
     for (const signal of signals) {
       const { records } = await context[signal].coverage();
       if (records > 0 && signal !== "metrics") await context[signal].rows({ sort: NEWEST_FIRST, limit: 1 });
-      counts.push(`${records} ${signal}`);
+      if (records > 0) held.push(signal);
+      counts.push(`${records} ${RECORDS[signal]}`);
     }
-    for (const some of signals.length === SIGNALS.length ? [signals] : signals.map((signal) => [signal])) {
-      await context.judgeCoverage(some);
-    }
+    await context.judgeCoverage(signals.length === SIGNALS.length && held.length > 0 ? held : signals);
     return pass(`${counts.join(", ")} in ${context.wholeData ? "all" : "the last hour"}`);
   };
 
 export const FACET_TRIALS: Partial<Record<FacetName, Trial>> = {
   async streams({ facet, evidence, call }) {
     const { length } = evidence.take(await facet("streams")(call));
-    return length > 0 ? pass(`${length} readable`) : warn("No stream is readable", "Give this account a stream to read.");
+    return length > 0
+      ? pass(`${length} readable`)
+      : warn("No stream is readable", "Give this account a stream to read.");
   },
   async lookup({ logs, facet, evidence, call }) {
     const [line] = await logs.rows({ sort: NEWEST_FIRST, limit: 1 });

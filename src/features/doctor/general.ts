@@ -29,7 +29,8 @@ function mask({ mask, config: { redaction } }: Context): Outcome {
 
 function egress({ local_only, allowed_hosts, allowed_cidrs, https_proxy, http_proxy }: Config["network"]): Outcome {
   const allowed = [...allowed_hosts, ...allowed_cidrs];
-  const policy = local_only || allowed.length > 0 ? `only ${["loopback", ...allowed].join(", ")}` : "any configured host";
+  const policy =
+    local_only || allowed.length > 0 ? `only ${["loopback", ...allowed].join(", ")}` : "any configured host";
   return pass(https_proxy || http_proxy ? `${policy}, through a proxy` : policy);
 }
 
@@ -56,7 +57,8 @@ async function stateFile(config: Config): Promise<Outcome> {
 
 export function checkGeneral(context: Context): Promise<Check[]> {
   const { folders, network } = context.config;
-  const { role = "none", tier } = context.caller;
+  const { role = "none" } = context.caller;
+  const tier = context.admits({ roles: ["core"], deep: true }) ? "deep" : "small";
   return Promise.all([
     attempt("config", () => config(context)),
     attempt("tier", () => pass(`${tier}; role: ${role}`)),

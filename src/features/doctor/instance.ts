@@ -37,7 +37,10 @@ function connects({ probe, signals }: Backend): Trial {
     const connection = binding?.url ? binding.connection() : undefined;
     if (connection?.url.startsWith("https:") && !connection.verify_tls) {
       const { nameOf } = connection;
-      return warn(`${about}; its certificate is not checked`, `Set ${nameOf("ca_bundle")}, and unset ${nameOf("verify_tls")}.`);
+      return warn(
+        `${about}; its certificate is not checked`,
+        `Set ${nameOf("ca_bundle")}, and unset ${nameOf("verify_tls")}.`,
+      );
     }
     if (connection?.url.startsWith("http:") && connection.allow_http) {
       return warn(`${about}; it is reached over plain HTTP`, `Use an https URL in ${connection.nameOf("url")}.`);
@@ -54,44 +57,36 @@ export function connectionChecks(instance: Instance): Promise<Check[]> {
   return Promise.all(backendsOf(instance).map((backend) => tried(instance, "connection", connects(backend))));
 }
 
-async function laterChecks(instance: Instance, lost: readonly string[]): Promise<Check[]> {
-  const { hasLogs, facets } = await instance.visit(async ({ logs, metrics, offers }) => ({
-    hasLogs: logs.available && !lost.includes("logs") && (await logs.coverage().catch(() => undefined))?.records,
-    facets: Object.entries(FACET_TRIALS).filter(([name]) => {
-      const isLost = (signal: string) => lost.includes(signal);
-      const facet = name as FacetName;
-      return offers(facet) && ![logs, metrics].some((reader) => isLost(reader.signal) && reader.offers(facet));
-    }),
-  }));
-  const ofLines = ["lookup", "similar"];
-  const trials = [
-    ...facets.filter(([name]) => hasLogs || !ofLines.includes(name)),
-    ...(hasLogs ? Object.entries(SETTING_TRIALS) : []),
-  ];
+/** These work on single lines, so they need some. */
+const ON_LINES = ["lookup", "similar"];
+
+async function laterChecks(instance: Instance): Promise<Check[]> {
+  const trials = await instance.visit(async ({ logs, offers }) => {
+    const hasLines = logs.available && (await logs.coverage()).records > 0;
+    const facets = Object.entries(FACET_TRIALS).filter(([name]) => offers(name as FacetName));
+    return hasLines
+      ? [...facets, ...Object.entries(SETTING_TRIALS)]
+      : facets.filter(([name]) => !ON_LINES.includes(name));
+  });
   return Promise.all(trials.map(([name, trial]) => tried(instance, name, trial)));
 }
 
 const skipped = (check: string): Check => ({
   check,
   status: "skipped",
-  detail: "Not tried without a connection",
-  fix: "Mend the connection first.",
+  detail: "Not tried, since an earlier check failed",
+  fix: "Mend that one first.",
 });
 
 export async function instanceChecks(instance: Instance): Promise<Check[]> {
   const connections = await connectionChecks(instance);
-  const backends = backendsOf(instance).map(({ signals }, at) => ({
-    signals: SIGNALS.filter((signal) => signals.includes(signal)),
-    isLost: connections[at]?.status === "fail",
-  }));
-  const data = backends
-    .filter(({ signals }) => signals.length > 0)
-    .map(({ signals, isLost }) => {
-      const check = signals.length > 1 ? "data" : String(signals);
-      return isLost ? skipped(check) : tried(instance, check, readsData(signals));
-    });
-  const lost = backends.flatMap(({ signals, isLost }) => (isLost ? signals : []));
-  const isCutOff = connections.length > 0 && connections.every(({ status }) => status === "fail");
-  const later = isCutOff ? [] : laterChecks(instance, lost).catch((error) => [{ check: "queries", ...failure(error) }]);
-  return [...connections, ...(await Promise.all(data)), ...(await later)];
+  const reads = backendsOf(instance).flatMap(({ signals: served }, at) => {
+    const signals = SIGNALS.filter((signal) => served.includes(signal));
+    const check = signals.length > 1 ? "data" : signals[0];
+    if (!check) return [];
+    return connections[at]?.status === "fail" ? skipped(check) : tried(instance, check, readsData(signals));
+  });
+  const first = [...connections, ...(await Promise.all(reads))];
+  if (first.some(({ status }) => status === "fail")) return [...first, skipped("other queries")];
+  return [...first, ...(await laterChecks(instance).catch((error) => [{ check: "other queries", ...failure(error) }]))];
 }

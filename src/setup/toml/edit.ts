@@ -81,6 +81,17 @@ function without(text: string, path: KeyPath): string {
 const paragraphAfter = (text: string, lines: readonly string[]) =>
   [...(text.trim() ? [text.trimEnd(), ""] : []), ...lines, ""].join(eolOf(text));
 
+/** A new table goes after the last of its nearest relatives, or else at the end. */
+function withTable(text: string, path: KeyPath, line: string): string {
+  const { tables } = outline(text);
+  const relatives = path.map((_, at) => tables.findLast((table) => startsWith(table.path, path.slice(0, at + 1))));
+  const nearest = relatives.findLast(Boolean)?.node;
+  const lines = [`[${dotted(path)}]`, line];
+  if (!nearest) return paragraphAfter(text, lines);
+  const end = lineEnd(text, nearest.range[1]);
+  return splice(text, end, end, ["", "", ...lines].join(eolOf(text)));
+}
+
 function withValue(text: string, path: KeyPath, value: unknown): string {
   const { top, tables, pairs } = outline(text);
   const own = pairs.find((pair) => isSamePath(pair.path, path));
@@ -102,7 +113,7 @@ function withValue(text: string, path: KeyPath, value: unknown): string {
       pair.depth < parent.length && startsWith(pair.path, parent) && pair.node.parent.type !== "TOMLInlineTable",
   );
   if (sibling) return lineAfter(text, sibling.node, lineFrom(sibling.depth));
-  if (parent.length > 0) return paragraphAfter(text, [`[${dotted(parent)}]`, lineFrom(parent.length)]);
+  if (parent.length > 0) return withTable(text, parent, lineFrom(parent.length));
   const lastOnTop = top.at(-1);
   if (lastOnTop) return lineAfter(text, lastOnTop, lineFrom(0));
   const first = tables[0]?.node.range[0];

@@ -53,7 +53,10 @@ export const PLAYS: Readonly<Record<FieldList | "exception" | "logger" | "level"
     /\b(?:duration|elapsed|latency|took|(?:response|request|resp|exec|execution|processing) ?time|time taken)(?: (?:time )?(?:ms|millis))?$/,
     /^\d+(?:\.\d+)?$/,
   ),
-  exception: part(/\b(?:exception|exc|ex|error|err|throwable|thrown) ?(?:class|type|name|kind)(?: ?name)?$/, /^[A-Za-z][\w.$:]*$/),
+  exception: part(
+    /\b(?:exception|exc|ex|error|err|throwable|thrown) ?(?:class|type|name|kind)(?: ?name)?$/,
+    /^[A-Za-z][\w.$:]*$/,
+  ),
   logger: part(/\b(?:logger(?: ?name)?|category(?: name)?|log (?:name|source))$/, /^[A-Za-z][\w.$:/-]*$/),
   level: part(/\b(?:(?:log)?level|lvl|severity|sev|priority|prio|log type)$/, /^(?:[0-7]|[A-Za-z]{3,12})$/),
 };
@@ -68,6 +71,9 @@ export function errorQueryFor({ name, values }: Column): string | undefined {
   const [first] = seen;
   if (!first) return undefined;
   // The worst levels are rare, so they are named even when the sample has none.
-  const spelled = (word: string) => [...word].map((letter, at) => (/[A-Z]/.test(first[Math.min(at, 1)] ?? "") ? letter.toUpperCase() : letter)).join("");
+  const spelled = (word: string) =>
+    [...word]
+      .map((letter, at) => (/[A-Z]/.test(first[Math.min(at, 1)] ?? "") ? letter.toUpperCase() : letter))
+      .join("");
   return `${field}:(${[...new Set([...seen, ...["error", "fatal", "critical"].map(spelled)])].join(" OR ")})`;
 }

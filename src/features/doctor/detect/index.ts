@@ -75,7 +75,8 @@ export async function detect(context: Context): Promise<Detection> {
   }
 
   // A source falls back on the host where it finds no service. Files name theirs without a setting.
-  const needsService = !logs.offers("inspect") && !isUsual(rows.filter(({ service, host }) => service && service !== host).length);
+  const needsService =
+    !logs.offers("inspect") && !isUsual(rows.filter(({ service, host }) => service && service !== host).length);
   for (const key of FIELD_LISTS) {
     const found = columns.filter(PLAYS[key]);
     suggestList(key, key === "service_fields" ? found.slice(0, needsService ? 1 : 0) : found.slice(0, 3));

@@ -1,0 +1,50 @@
+import { type Check, InquestError, type Report, selfCheck } from "../../app.ts";
+import type { DoctorOptions } from "../doctor.ts";
+import { usingApp } from "../options.ts";
+import { progressBar } from "../progress.ts";
+import { blocks, table, titled } from "../views/layout.ts";
+import { type Screen, screenOf } from "../views/screen.ts";
+import { printable } from "./shared.ts";
+
+const EXIT_CODES = { pass: 0, degraded: 1, broken: 2 };
+const COLOURS = { pass: "green", warn: "yellow", fail: "red", skipped: "dim" } as const;
+
+function reportView({ status, checks }: Report, { width, paint }: Screen): string[] {
+  const rowsOf = ({ status, check, detail, fix }: Check) => [
+    [paint[COLOURS[status]](status), check, printable(detail)],
+    ...(fix ? [["", "", `${paint.bold("Fix:")} ${printable(fix)}`]] : []),
+  ];
+  const parts = [...new Set([undefined, ...checks.map(({ instance }) => instance)])].map((name) => {
+    const rows = checks.filter(({ instance }) => instance === name).flatMap(rowsOf);
+    return titled(paint.bold(printable(name ?? "Inquest")), table(rows, width));
+  });
+  const passed = checks.filter((check) => check.status === "pass").length;
+  return blocks(...parts, [`${paint.bold(status.toUpperCase())}: ${passed} of ${checks.length} checks passed.`]);
+}
+
+async function reportOn(options: DoctorOptions): Promise<Report> {
+  const unchecked = (detail: string): Report => ({
+    status: "broken",
+    checks: [{ check: "config", status: "fail", detail, fix: "Mend that first; no other check could run." }],
+  });
+  try {
+    // As an agent, so that the tier shown is the one that a client gets.
+    return await usingApp({ ...options, forAgent: true }, [], async (app) => {
+      const bar = progressBar();
+      const { envelope } = await app.run<Report>(selfCheck, { instance: options.instance }, { progress: bar.update });
+      bar.clear();
+      return envelope.data ?? unchecked(envelope.error?.message ?? "");
+    });
+  } catch (error) {
+    if (error instanceof InquestError) return unchecked(error.message);
+    throw error;
+  }
+}
+
+export async function doctor(options: DoctorOptions): Promise<void> {
+  const report = await reportOn(options);
+  process.exitCode = EXIT_CODES[report.status];
+  console.log(
+    options.json ? JSON.stringify(report) : reportView(report, screenOf(process.stdout, process.env)).join("\n"),
+  );
+}

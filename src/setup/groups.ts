@@ -1,0 +1,150 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { invalid } from "../app.ts";
+import { realPath, resolveFrom } from "../config/paths.ts";
+import { isFolderEntry, repositoryRoot } from "../config/repository.ts";
+import { isSameName } from "../config/select.ts";
+import { type KeyPath, type Tree, valueAt } from "../config/tree.ts";
+import {
+  configOf,
+  type Draft,
+  filesOf,
+  openDraft,
+  ownFileIn,
+  type Place,
+  treeOf,
+  unscoped,
+  withEdits,
+} from "./draft.ts";
+import { isEnvironmentName, spelledIn, withoutTable } from "./environments.ts";
+
+export interface ListedRepository {
+  readonly group: string;
+  /** As it is written. */
+  readonly entry: string;
+  /** Absent for a git remote. */
+  readonly folder?: string;
+  /** The folder has a config file of its own. */
+  readonly isSetUp: boolean;
+}
+
+/** Adds a group or changes its keys, such as `description` and `default_environment`. Null removes a key. */
+export function withGroup(draft: Draft, name: string, keys: Tree = {}): Draft {
+  if (!isEnvironmentName(name) || name.includes("/")) {
+    throw invalid("invalid_argument", "A group's name has letters, digits, dashes and dots, such as payment.");
+  }
+  const isNew = filesOf(draft).every(({ tree }) => valueAt(tree, ["groups", name]) === undefined);
+  return withEdits(draft, [[["groups", name], isNew ? { ...keys, repos: keys.repos ?? [] } : keys]]);
+}
+
+function groupNamed(draft: Draft, name: string): string {
+  const known = configOf(unscoped(draft)).groups.map((group) => group.name);
+  const found = known.find((each) => isSameName(each, name));
+  if (found) return found;
+  const fix =
+    known.length > 0 ? `Use one of: ${known.join(", ")}.` : 'Add an environment named GROUP/NAME with "inquest init".';
+  throw invalid("invalid_argument", `There is no group "${name}". ${fix}`);
+}
+
+/** Removes the group with its environments. */
+export function withoutGroup(draft: Draft, name: string): Draft {
+  const group = groupNamed(draft, name);
+  const { default_group, default_instance } = treeOf(draft);
+  const stale = Object.entries({ default_group, default_instance }).filter(([, value]) =>
+    isSameName(String(value).split("/")[0], group),
+  );
+  return withEdits(
+    withoutTable(draft, ["groups", group]),
+    stale.map(([key]) => [[key]]),
+  );
+}
+
+const reposAt = (group: string): KeyPath => ["groups", group, "repos"];
+const listAt = (tree: Tree, path: KeyPath) => [valueAt(tree, path) ?? []].flat().map(String);
+
+/** The file whose list of a group's repositories counts, or else the one that declares the group. */
+function homeOf(draft: Draft, group: string) {
+  const files = filesOf(draft);
+  const setting = (path: KeyPath) => (file: { tree: Tree }) => valueAt(file.tree, path) !== undefined;
+  return files.findLast(setting(reposAt(group))) ?? files.find(setting(["groups", group])) ?? { ...draft, tree: {} };
+}
+
+function listedIn(draft: Draft, group: string): ListedRepository[] {
+  const { path, tree } = homeOf(draft, group);
+  return listAt(tree, reposAt(group)).map((entry) => {
+    const folder = isFolderEntry(entry) ? resolveFrom(dirname(path), entry, draft.place.env) : undefined;
+    return { group, entry, folder, isSetUp: folder !== undefined && existsSync(ownFileIn(folder)) };
+  });
+}
+
+export const listRepositories = (draft: Draft): ListedRepository[] =>
+  configOf(unscoped(draft)).groups.flatMap(({ name }) => listedIn(draft, name));
+
+/** The folder that a typed repository means: for `.`, the root of the repository around it. None for a git remote. */
+export function folderOf({ cwd, env }: Place, repository: string): string | undefined {
+  const folder = resolveFrom(cwd, repository, env);
+  if (repository === ".") return repositoryRoot(folder) ?? folder;
+  return isFolderEntry(repository) || existsSync(folder) ? folder : undefined;
+}
+
+function listing(draft: Draft, name: string, repository: string) {
+  const group = groupNamed(draft, name);
+  const folder = folderOf(draft.place, repository);
+  const { path } = homeOf(draft, group);
+  const home = path === draft.path ? draft : openDraft(draft.place, path);
+  const listed = listedIn(draft, group);
+  const isMeant = (each: ListedRepository) =>
+    (each.entry === repository && !each.folder) ||
+    (folder && each.folder && realPath(folder) === realPath(each.folder));
+  const write = (entries: readonly string[]) => withEdits(home, [[reposAt(group), entries]]);
+  return { group, folder, home, entries: listed.map(({ entry }) => entry), listed: listed.find(isMeant)?.entry, write };
+}
+
+/** The draft that comes back is of the file that holds the group's list, which may be an included one. */
+export function withRepository(draft: Draft, group: string, repository: string): Draft {
+  const { folder, home, entries, listed, write } = listing(draft, group, repository);
+  if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw invalid("invalid_argument", `There is no folder ${folder}. Give a folder, or a git remote such as acme/api.`);
+  }
+  if (/\/\/[^/]*:[^/]*@|^https?:\/\/[^/]*@/.test(repository))
+    throw invalid("invalid_argument", "Give the remote without its credentials.");
+  return listed ? home : write([...entries, folder ? spelledIn(home.path, folder) : repository]);
+}
+
+export function withoutRepository(draft: Draft, group: string, repository: string): Draft {
+  const { entries, listed = repository, write } = listing(draft, group, repository);
+  if (entries.includes(listed)) return write(entries.filter((entry) => entry !== listed));
+  throw invalid(
+    "invalid_argument",
+    `The group "${group}" does not list that. It lists: ${entries.join(", ") || "nothing"}.`,
+  );
+}
+
+/** A draft of a repository's own file, which includes the config that `shared` is of, so that it displaces nothing. */
+function ownDraft(shared: Draft, folder: string): Draft {
+  const env = { ...shared.place.env, INQUEST_CONFIG: undefined, GRAYLOG_MCP_CONFIG: undefined };
+  const own = openDraft({ env, cwd: folder }, ownFileIn(folder));
+  const isIncluded = filesOf(own).some(({ path }) => realPath(path) === realPath(shared.path));
+  if (isIncluded || shared.original === undefined) return own;
+  const include = [spelledIn(own.path, shared.path), ...listAt(treeOf(own), ["include"])];
+  return withEdits({ ...own, isTrusted: own.isTrusted && shared.isTrusted }, [
+    [["include"], include.length > 1 ? include : include[0]],
+  ]);
+}
+
+/** A draft that gives the repository in `folder` this group and no other, wherever it is cloned. */
+export const repositorySetUp = (shared: Draft, group: string, folder: string): Draft =>
+  withEdits(ownDraft(shared, folder), [[["only_groups"], groupNamed(shared, group)]]);
+
+export interface FocusSpec {
+  /** `false` searches every service. */
+  readonly service?: string | readonly string[] | false | null;
+  readonly streams?: readonly string[] | null;
+  readonly field?: string | null;
+}
+
+/** A draft of the repository's own file. A key that is absent stays, null removes it, and no focus removes them all. */
+export function withFocus(shared: Draft, folder: string, focus?: FocusSpec): Draft {
+  const given = focus && Object.fromEntries(Object.entries(focus).filter(([, value]) => value !== undefined));
+  return withEdits(ownDraft(shared, resolve(folder)), [[["focus"], given]]);
+}

@@ -1,0 +1,58 @@
+import type { SecretKind, SourceBinding } from "../config/binding.ts";
+import type { InstanceConfig } from "../config/instances.ts";
+import type { Config } from "../config/schema.ts";
+import { forgetSecrets, graylogMcpFile, graylogMcpSecret, isSameService } from "../config/secrets.ts";
+import { selectInstance } from "../config/select.ts";
+import { configOf, type Draft } from "./draft.ts";
+
+export interface WantedSecret {
+  readonly kind: SecretKind;
+  readonly url: string;
+  /** Absent where the config has yet to name one. */
+  readonly variable?: string;
+  /** The source cannot sign in as things are. */
+  readonly isMissing: boolean;
+}
+
+export interface Login {
+  readonly instance: string;
+  /** Whether the user has accepted the file that names its URLs. */
+  readonly isTrusted: boolean;
+  readonly secrets: readonly WantedSecret[];
+}
+
+function canSignIn(binding: SourceBinding): boolean {
+  try {
+    return Boolean(binding.connection());
+  } catch {
+    return false;
+  }
+}
+
+function loginOf({ name, config, sources, withheld }: InstanceConfig): Login {
+  const secrets = [...new Set(Object.values(sources))].flatMap((binding) =>
+    binding.secrets().map((secret) => ({ ...secret, url: binding.url ?? "", isMissing: !canSignIn(binding) })),
+  );
+  return { instance: name, isTrusted: !config.confinedTo && !withheld, secrets: secrets.filter(({ url }) => url) };
+}
+
+const chosen = (config: Config, names: readonly string[]) =>
+  names.length > 0 ? names.map((name) => selectInstance(config, name)) : config.instances;
+
+/** What the named instances, or all in scope, need to sign in. `withSecret` takes each value. */
+export const loginsOf = (draft: Draft, names: readonly string[] = []): Login[] =>
+  chosen(configOf(draft), names).map(loginOf);
+
+/** Forgets the saved secrets of the named instances, or of all in scope. `left` is where one can still be found. */
+export function logOut(draft: Draft, names: readonly string[] = []) {
+  const { env } = draft.place;
+  const wanted = loginsOf(draft, names).flatMap(({ secrets }) => secrets);
+  const forgotten = forgetSecrets(configOf(draft).folders.state, ({ name, url }) =>
+    wanted.some((secret) => secret.variable === name && isSameService(secret.url, url)),
+  );
+  const left = [...new Set(wanted.flatMap(({ variable }) => variable ?? []))].flatMap((name) => [
+    ...(env[name] ? [{ name, place: "the environment" }] : []),
+    ...(graylogMcpSecret(env, name) ? [{ name, place: graylogMcpFile(env) }] : []),
+  ]);
+  return { forgotten, left };
+}
