@@ -86,7 +86,8 @@ test("a query, a job and their names do not exist for a caller who lacks their i
     "uat.jsonl": jsonLines(linesOf("cart")),
     "inquest.toml": 'instances.prod = { paths = ["prod.jsonl"] }\ninstances.uat = { paths = ["uat.jsonl"] }',
   });
-  const { call, as } = appOn([], { ...freshHome(), INQUEST_CONFIG: join(folder, "inquest.toml") });
+  const home = freshHome();
+  const { call, as } = appOn([], { ...home, INQUEST_CONFIG: join(folder, "inquest.toml") });
   await call("save_query", saving("errors", { instance: "prod" }));
   await call("generate_parser", { service: "vault", instance: "prod" });
   expect((await call("saved__errors")).data.rows[0].service).toBe("vault");
@@ -107,4 +108,8 @@ test("a query, a job and their names do not exist for a caller who lacks their i
     expect((await tester.call(tool)).data.total, tool).toBe(0);
   expect((await tester.call("save_query", saving("errors"))).data.action).toBe("created");
   expect((await tester.call("saved__errors")).data.rows[0].service).toBe("cart");
+
+  const namesake = join(writeFiles({ "inquest.toml": 'instances.prod = { paths = ["x.jsonl"] }' }), "inquest.toml");
+  const elsewhere = appOn([], { ...home, INQUEST_CONFIG: namesake });
+  for (const tool of ["list_saved", "discovery_status"]) expect((await elsewhere.call(tool)).data.total, tool).toBe(0);
 });

@@ -1,9 +1,9 @@
 export const LEARNING_TABLES = `
 CREATE TABLE saved_queries (
-  instance TEXT NOT NULL,
+  home TEXT NOT NULL,
   name TEXT NOT NULL,
   query TEXT NOT NULL, -- JSON
-  PRIMARY KEY (instance, name)
+  PRIMARY KEY (home, name)
 );
 
 CREATE TABLE amendments (
@@ -16,19 +16,19 @@ CREATE TABLE amendments (
 );
 
 CREATE TABLE known_sources (
-  instance TEXT NOT NULL,
+  home TEXT NOT NULL,
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
   first_seen REAL NOT NULL,
   waiting TEXT, -- why it should get a job, while it has none
   shape TEXT, -- JSON
   shape_time INTEGER NOT NULL DEFAULT 0,
-  PRIMARY KEY (instance, kind, name)
+  PRIMARY KEY (home, kind, name)
 );
 
 CREATE TABLE discovery_jobs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  instance TEXT NOT NULL,
+  home TEXT NOT NULL,
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
   role TEXT,

@@ -1,5 +1,6 @@
-import type { Config } from "../../../config/schema.ts";
 import { type State, storedState } from "../../../state/index.ts";
+import type { Context } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import type { Subject } from "../subject.ts";
 
 interface Known extends Subject {
@@ -9,11 +10,11 @@ interface Known extends Subject {
 }
 
 /** The latest to appear come first. */
-export const baselineOf = (state: State | undefined, instance: string): Known[] =>
-  state?.all<Known>("SELECT * FROM known_sources WHERE instance = ? ORDER BY first_seen DESC, name", instance) ?? [];
+export const baselineOf = (state: State | undefined, home: string): Known[] =>
+  state?.all<Known>("SELECT * FROM known_sources WHERE home = ? ORDER BY first_seen DESC, name", home) ?? [];
 
 /** The services that detect_new_sources has recorded on an instance. */
-export async function knownServices({ config, instance }: { config: Config; instance: string }): Promise<Set<string>> {
-  const known = baselineOf(await storedState(config), instance);
+export async function knownServices(context: Context): Promise<Set<string>> {
+  const known = baselineOf(await storedState(context.config), homeOf(context));
   return new Set(known.flatMap(({ kind, name }) => (kind === "service" ? name : [])));
 }

@@ -1,5 +1,6 @@
 import { type State, stateOf } from "../../../state/index.ts";
 import type { Context } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import { type Seen, subjectsOf } from "../subject.ts";
 import { baselineOf } from "./baseline.ts";
 import { driftAmong } from "./drift.ts";
@@ -11,14 +12,13 @@ interface Options {
 }
 
 /** Adds what is not yet in the baseline. The metrics of a first run are too many to be news. */
-function record(seen: readonly Seen[], state: State, instance: string) {
+function record(seen: readonly Seen[], state: State, home: string) {
   return state.transaction(() => {
-    const isFirst = baselineOf(state, instance).length === 0;
+    const isFirst = baselineOf(state, home).length === 0;
     const fresh = seen.filter(({ kind, name, first }) => {
       const isNews = kind === "service" || !isFirst;
-      const sql =
-        "INSERT OR IGNORE INTO known_sources (instance, kind, name, first_seen, waiting) VALUES (?, ?, ?, ?, ?)";
-      return state.run(sql, instance, kind, name, first, isNews ? "new" : null) > 0 && isNews;
+      const sql = "INSERT OR IGNORE INTO known_sources (home, kind, name, first_seen, waiting) VALUES (?, ?, ?, ?, ?)";
+      return state.run(sql, home, kind, name, first, isNews ? "new" : null) > 0 && isNews;
     });
     return { isFirst, fresh: fresh.sort((a, b) => b.first - a.first) };
   });
@@ -26,16 +26,17 @@ function record(seen: readonly Seen[], state: State, instance: string) {
 
 /** What the cap leaves over keeps waiting, for a later run. */
 function queueWaiting(seen: readonly Seen[], { auto_queue }: Options, state: State, context: Context) {
-  const { instance, config } = context;
+  const { config } = context;
+  const home = homeOf(context);
   const present = new Set(seen.map(({ kind, name }) => `${kind} ${name}`));
   return state.transaction(() => {
-    const waiting = baselineOf(state, instance)
+    const waiting = baselineOf(state, home)
       .filter(({ kind, name, waiting }) => waiting && present.has(`${kind} ${name}`))
       .sort((a, b) => Number(a.kind === "metric") - Number(b.kind === "metric"));
-    const room = auto_queue ? Math.min(config.learning.max_autoqueue, roomIn(state, instance)) : 0;
+    const room = auto_queue ? Math.min(config.learning.max_autoqueue, roomIn(state, home)) : 0;
     const queued = waiting.slice(0, room).map(({ kind, name, waiting: reason }) => {
       const { id } = enqueue(state, {
-        instance,
+        home,
         kind,
         name,
         ...boundsOf(context),
@@ -48,7 +49,7 @@ function queueWaiting(seen: readonly Seen[], { auto_queue }: Options, state: Sta
 }
 
 export async function detect(options: Options, context: Context) {
-  const { instance, config, clock, mask, evidence } = context;
+  const { config, clock, mask, evidence } = context;
   const [services, metrics] = [await subjectsOf("service", context), await subjectsOf("metric", context)];
   // The placeholder of a masked name cannot be searched for.
   const seen = [...services, ...metrics].filter(({ name }) => !mask.holdsPlaceholder(name));
@@ -57,7 +58,7 @@ export async function detect(options: Options, context: Context) {
   if (seen.length === 0) evidence.doubt("no_data", "No record in this window names a service or a metric.");
   await context.judgeCoverage();
   const state = await stateOf(config);
-  const known = record(seen, state, instance);
+  const known = record(seen, state, homeOf(context));
   const drifted = options.check_drift ? await driftAmong(services, state, context) : undefined;
   if (known.isFirst && seen.length > 0)
     evidence.note("There was no baseline, so every service counts as new. The metrics were only recorded.");

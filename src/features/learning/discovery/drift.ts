@@ -1,6 +1,8 @@
 // A change in a service's fields. A rare field comes and goes from a sample, so only the steady ones count.
+
 import type { State } from "../../../state/index.ts";
 import type { Context } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import { type Profile, profilesOf, SAMPLE_ROWS } from "../profile.ts";
 import type { Seen } from "../subject.ts";
 import { baselineOf } from "./baseline.ts";
@@ -35,9 +37,10 @@ function compare(before: Shape, profiles: readonly Profile[]) {
 
 /** Compares services with their stored shapes, the longest unchecked first, and stores the new ones. */
 export async function driftAmong(services: readonly Seen[], state: State, context: Context) {
-  const { instance, evidence, call } = context;
+  const { evidence, call } = context;
+  const home = homeOf(context);
   const logging = new Map(services.filter(({ signals }) => signals[0] !== "metrics").map((seen) => [seen.name, seen]));
-  const due = baselineOf(state, instance)
+  const due = baselineOf(state, home)
     .sort((a, b) => a.shape_time - b.shape_time)
     .flatMap(({ kind, name, shape }) => {
       const seen = kind === "service" && logging.get(name);
@@ -63,8 +66,8 @@ export async function driftAmong(services: readonly Seen[], state: State, contex
     compared.flatMap(({ name, shape, added, removed }) => {
       const hasDrifted = added.length + removed.length > 0;
       state.run(
-        "UPDATE known_sources SET shape = ?, shape_time = ?, waiting = coalesce(waiting, ?) WHERE instance = ? AND kind = 'service' AND name = ?",
-        ...[JSON.stringify(shape), Date.now(), hasDrifted ? "drift" : null, instance, name],
+        "UPDATE known_sources SET shape = ?, shape_time = ?, waiting = coalesce(waiting, ?) WHERE home = ? AND kind = 'service' AND name = ?",
+        ...[JSON.stringify(shape), Date.now(), hasDrifted ? "drift" : null, home, name],
       );
       return hasDrifted ? { service: name, added, removed } : [];
     }),

@@ -6,7 +6,7 @@ import type { Context, Lane } from "../../../tools/define.ts";
 import type { Subject } from "../subject.ts";
 
 interface Order extends Subject {
-  readonly instance: string;
+  readonly home: string;
   readonly role?: Lane | null;
   readonly since?: string | null;
   readonly until?: string | null;
@@ -34,10 +34,10 @@ const OPEN = "status IN ('pending', 'running')";
 export const jobsIn = (state: State | undefined): Job[] =>
   state?.all<Job>("SELECT * FROM discovery_jobs ORDER BY id DESC") ?? [];
 
-export const openJobs = (state: State, instance: string): Job[] =>
-  state.all<Job>(`SELECT * FROM discovery_jobs WHERE instance = ? AND ${OPEN} ORDER BY id`, instance);
+export const openJobs = (state: State, home: string): Job[] =>
+  state.all<Job>(`SELECT * FROM discovery_jobs WHERE home = ? AND ${OPEN} ORDER BY id`, home);
 
-export const roomIn = (state: State, instance: string): number => MOST_OPEN - openJobs(state, instance).length;
+export const roomIn = (state: State, home: string): number => MOST_OPEN - openJobs(state, home).length;
 
 /** A job reads the window in which its source was seen, however late a worker comes. */
 export const boundsOf = ({ window, wholeData }: Context) =>
@@ -45,21 +45,16 @@ export const boundsOf = ({ window, wholeData }: Context) =>
 
 /** Queues a job, unless the same one is waiting or running. */
 export function enqueue(state: State, order: Order): { id: number; isNew: boolean } {
-  const { instance, kind, name, role = null, since = null, until = null, requested_by } = order;
+  const { home, kind, name, role = null, since = null, until = null, requested_by } = order;
   return state.transaction(() => {
-    const same = openJobs(state, instance).find((job) => job.kind === kind && job.name === name && job.role === role);
-    if (!same && roomIn(state, instance) <= 0)
+    const same = openJobs(state, home).find((job) => job.kind === kind && job.name === name && job.role === role);
+    if (!same && roomIn(state, home) <= 0)
       throw invalid("queue_full", `${MOST_OPEN} discovery jobs are waiting; run inquest worker first.`);
-    state.run(
-      "UPDATE known_sources SET waiting = NULL WHERE instance = ? AND kind = ? AND name = ?",
-      instance,
-      kind,
-      name,
-    );
+    state.run("UPDATE known_sources SET waiting = NULL WHERE home = ? AND kind = ? AND name = ?", home, kind, name);
     if (same) return { id: same.id, isNew: false };
     state.run(
-      "INSERT INTO discovery_jobs (instance, kind, name, role, since, until, requested_by, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      ...[instance, kind, name, role, since, until, requested_by, Date.now()],
+      "INSERT INTO discovery_jobs (home, kind, name, role, since, until, requested_by, updated) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[home, kind, name, role, since, until, requested_by, Date.now()],
     );
     return { id: state.get<{ id: number }>("SELECT last_insert_rowid() AS id")?.id ?? 0, isNew: true };
   });
@@ -69,9 +64,9 @@ export const isFree = ({ status, lease_until }: Job): boolean =>
   status === "pending" || (status === "running" && lease_until < Date.now());
 
 /** Takes the oldest free job that is `wanted`. */
-export function claim(state: State, instance: string, leaseMs: number, wanted: (job: Job) => boolean): Job | undefined {
+export function claim(state: State, home: string, leaseMs: number, wanted: (job: Job) => boolean): Job | undefined {
   return state.transaction(() => {
-    const job = openJobs(state, instance).find((open) => isFree(open) && wanted(open));
+    const job = openJobs(state, home).find((open) => isFree(open) && wanted(open));
     if (!job) return undefined;
     const held = { ...job, status: "running", attempts: job.attempts + 1, lease: randomUUID() } as const;
     state.run(
@@ -90,14 +85,14 @@ export const renew = (state: State, { id, lease }: Job, leaseMs: number, detail:
   ) > 0;
 
 /** Gives the job up in a new status, if it is still this worker's. */
-export function release(state: State, { id, lease, instance, attempts }: Job, status: Job["status"], detail: string) {
+export function release(state: State, { id, lease, home, attempts }: Job, status: Job["status"], detail: string) {
   return state.transaction(() => {
     const changed = state.run(
       "UPDATE discovery_jobs SET status = ?, detail = ?, attempts = ?, updated = ?, lease = NULL WHERE id = ? AND lease = ?",
       ...[status, detail, attempts, Date.now(), id, lease],
     );
-    const old = `SELECT id FROM discovery_jobs WHERE instance = ? AND NOT ${OPEN} ORDER BY updated DESC LIMIT -1 OFFSET ?`;
-    state.run(`DELETE FROM discovery_jobs WHERE id IN (${old})`, instance, MOST_FINISHED);
+    const old = `SELECT id FROM discovery_jobs WHERE home = ? AND NOT ${OPEN} ORDER BY updated DESC LIMIT -1 OFFSET ?`;
+    state.run(`DELETE FROM discovery_jobs WHERE id IN (${old})`, home, MOST_FINISHED);
     return changed > 0;
   });
 }

@@ -1,6 +1,7 @@
 import { stateOf, storedState } from "../../../state/index.ts";
 import { groupBy } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import { lanesOf } from "../saved/query.ts";
 import { locate, subjectIn } from "../subject.ts";
 import { boundsOf, enqueue, isFree, jobsIn } from "./jobs.ts";
@@ -13,12 +14,12 @@ export interface Request {
 }
 
 export async function request(args: Request, context: Context) {
-  const { instance, config, mask, caller } = context;
+  const { config, mask, caller } = context;
   const [role] = lanesOf([args.role_hint ?? ""]);
   const { kind, name } = await locate(subjectIn(args), context);
   const requested_by = mask.text(args.requested_by ?? caller.name);
   const { id, isNew } = enqueue(await stateOf(config), {
-    instance,
+    home: homeOf(context),
     kind,
     name,
     role,
@@ -31,11 +32,12 @@ export async function request(args: Request, context: Context) {
 export async function status({ job: wanted }: { job?: number }, context: Context) {
   const { config, instance, instances, clock, evidence } = context;
   const names = instance ? [instance] : instances.map(({ name }) => name);
+  const homes = new Map(names.map((name) => [homeOf({ config, instance: name }), name]));
   const jobs = jobsIn(await storedState(config))
-    .filter((job) => names.includes(job.instance) && (wanted === undefined || job.id === wanted))
+    .filter((job) => homes.has(job.home) && (wanted === undefined || job.id === wanted))
     .map((job) => ({
       job: job.id,
-      instance: instances.length > 1 ? job.instance : undefined,
+      instance: instances.length > 1 ? homes.get(job.home) : undefined,
       kind: job.kind,
       name: job.name,
       role: job.role ?? undefined,

@@ -1,6 +1,7 @@
 import { InquestError, messageOf } from "../../../query/errors.ts";
 import { type State, stateOf } from "../../../state/index.ts";
 import type { Context } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import { type Pack, storePack, writePack } from "../packs/pack.ts";
 import { labelOf, locate } from "../subject.ts";
 import { claim, isFree, type Job, MOST_ATTEMPTS, openJobs, release, renew } from "./jobs.ts";
@@ -81,13 +82,14 @@ async function perform(job: Job, state: State, context: Context, report: (messag
 
 /** Takes up to `most` jobs of the instance, one after another. */
 async function drain(most: number, context: Context, only?: number) {
-  const { instance, call, evidence } = context;
+  const { call, evidence } = context;
+  const home = homeOf(context);
   const state = await stateOf(context.config);
   const jobs: ({ job: number } & Pick<Job, "kind" | "name"> & Outcome)[] = [];
   const isWanted = ({ id }: Job) => (only ?? id) === id && !jobs.some(({ job }) => job === id);
   while (jobs.length < most) {
     call.abort.throwIfAborted();
-    const job = claim(state, instance, leaseOf(context), isWanted);
+    const job = claim(state, home, leaseOf(context), isWanted);
     if (!job) break;
     // The number of steps is not known, so each covers a part of what is left.
     let steps = 0;
@@ -99,7 +101,7 @@ async function drain(most: number, context: Context, only?: number) {
   }
   if (jobs.some(({ queries }) => queries))
     evidence.note("The queries are pending until an operator runs inquest approve NAME. review_generated shows them.");
-  return { jobs, waiting: openJobs(state, instance).filter(isFree).length };
+  return { jobs, waiting: openJobs(state, home).filter(isFree).length };
 }
 
 /** The work that goes on after its call has answered. It ends with the caller's connection. */

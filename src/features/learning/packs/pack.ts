@@ -1,5 +1,6 @@
 import type { State } from "../../../state/index.ts";
 import type { Context, Lane } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import { fieldsNamedIn } from "../saved/fields.ts";
 import { type SavedQuery, slugOf } from "../saved/query.ts";
 import { put, queriesIn, remove } from "../saved/store.ts";
@@ -49,14 +50,14 @@ export async function writePack(
 
 /** Stores a pack as pending, in place of the last one's queries. Returns their names. */
 export function storePack({ subject, role, author, drafts }: Pack, state: State, context: Context): string[] {
-  const { instance } = context;
+  const [instance, home] = [context.instance, homeOf(context)];
   const roles = role ? [role] : [];
   const isOfThisPack = (query: SavedQuery) =>
     query.status !== "saved" &&
     query.subject?.kind === subject.kind &&
     query.subject.name === subject.name &&
     query.roles.join() === roles.join();
-  const stored = queriesIn(state).filter((query) => query.instance === instance);
+  const stored = queriesIn(state).filter((query) => query.home === home);
   const taken = new Set(stored.filter((query) => !isOfThisPack(query)).map(({ name }) => name));
   const names = drafts.map((draft) => {
     const wanted = slugOf(`${role ?? USUAL_ROLE} ${subject.name.slice(0, SOURCE_CHARS)} ${draft.name}`);
@@ -65,7 +66,7 @@ export function storePack({ subject, role, author, drafts }: Pack, state: State,
     taken.add(name);
     put(
       state,
-      { ...draft, instance, name, roles, subject, status: "pending", generatedBy: author },
+      { ...draft, instance, home, name, roles, subject, status: "pending", generatedBy: author },
       "generated",
       context,
     );

@@ -18,7 +18,7 @@ function toolNameOf(name: string): string {
 
 /** Each leads to run_saved, which decides again whether the caller may run it. */
 export const savedAsTools: ToolProvider["tools"] = async ({ config, mask, catalogue, instances }) => {
-  const visible = await visibleQueries(config, { admits: catalogue.admits, instances });
+  const visible = await visibleQueries({ config, admits: catalogue.admits, instances });
   const usable = visible.filter(({ status }) => status !== "pending");
   const newest = [...groupBy(usable, ({ name }) => name)].slice(0, config.learning.saved_tools);
   return newest.map(([name, [{ description, instance }, ...elsewhere]]) => {

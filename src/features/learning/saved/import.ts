@@ -1,4 +1,5 @@
 // berserk-mcp's learned.json.
+
 import { readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { SIGNALS } from "../../../query/records.ts";
 import { stateOf } from "../../../state/index.ts";
 import { type Context, defineTool } from "../../../tools/define.ts";
 import { languageOf, validate } from "../../native-query/index.ts";
+import { homeOf } from "../home.ts";
 import { fieldsNamedIn } from "./fields.ts";
 import { lanesOf, nameOf, type SavedQuery } from "./query.ts";
 import { put, queryNamed } from "./store.ts";
@@ -59,6 +61,7 @@ async function queryOf(raw: unknown, context: Context): Promise<SavedQuery> {
   const approval = entry.status === "approved" ? "approved" : "pending";
   return {
     instance: context.instance,
+    home: homeOf(context),
     name: nameOf(entry.name),
     description: context.mask.text(entry.description ?? ""),
     language: "kql",
@@ -88,7 +91,7 @@ export const importLearned = defineTool({
     const state = await stateOf(context.config);
     const tally = { imported: 0, pending: 0, unchanged: 0, skipped: [] as string[] };
     const store = (query: SavedQuery) => {
-      const before = queryNamed(state, query.instance, query.name);
+      const before = queryNamed(state, query);
       if (before?.text === query.text) return void tally.unchanged++;
       if (before) throw invalid("name_taken", "Another query has this name; delete it first.");
       put(state, query, "imported", context);

@@ -1,8 +1,10 @@
 // What only the operator may do, from a shell. No tool leads here.
+
 import type { Config } from "../../../config/schema.ts";
 import { invalid } from "../../../query/errors.ts";
 import { suggest } from "../../../query/nearest.ts";
 import { stateOf, storedState } from "../../../state/index.ts";
+import { homeOf } from "../home.ts";
 import { labelOf } from "../subject.ts";
 import { amendmentsIn, type Editor } from "./amendments.ts";
 import { type SavedQuery, slugOf } from "./query.ts";
@@ -22,11 +24,15 @@ function shown(query: SavedQuery, { mask }: Operator): string {
   return mask.text(spelledOut(`${status}: ${name} (${facts.filter(Boolean).join("; ")})\n  ${body}`));
 }
 
-const generatedIn = (queries: SavedQuery[], instance: string | undefined) =>
-  queries.filter((query) => query.status !== "saved" && (!instance || query.instance === instance));
+/** Those of another config file are left out. */
+const generatedIn = (queries: SavedQuery[], wanted: string | undefined, { config }: Operator) =>
+  queries.filter(
+    ({ status, instance, home }) =>
+      status !== "saved" && (wanted ?? instance) === instance && home === homeOf({ config, instance }),
+  );
 
 export async function pendingQueries(instance: string | undefined, operator: Operator): Promise<string[]> {
-  const generated = generatedIn(queriesIn(await storedState(operator.config)), instance);
+  const generated = generatedIn(queriesIn(await storedState(operator.config)), instance, operator);
   return generated.filter(({ status }) => status === "pending").map((query) => shown(query, operator));
 }
 
@@ -41,7 +47,10 @@ function theOne(given: string, generated: SavedQuery[]): SavedQuery {
     );
   }
   const names = generated.map(({ name }) => name);
-  const hint = names.length > 0 ? suggest(given, names) : "Run inquest worker to make a pack.";
+  const hint =
+    names.length > 0
+      ? suggest(given, names)
+      : "Use the config file that the worker used, or run inquest worker to make a pack.";
   throw invalid("unknown_query", `There is no generated query "${given}". ${hint}`);
 }
 
@@ -50,7 +59,7 @@ export async function approve(names: readonly string[], instance: string | undef
   const state = await stateOf(operator.config);
   return state.transaction(() =>
     names.map((name) => {
-      const query = theOne(name, generatedIn(queriesIn(state), instance));
+      const query = theOne(name, generatedIn(queriesIn(state), instance, operator));
       const approved = { ...query, status: "approved" } as const;
       if (query.status === "pending") put(state, approved, "approved", operator);
       return shown(approved, operator);

@@ -1,11 +1,13 @@
 import { ROLES } from "../../../config/sections/roles.ts";
 import { invalid } from "../../../query/errors.ts";
 import type { Context, Lane } from "../../../tools/define.ts";
+import { homeOf } from "../home.ts";
 import type { Subject } from "../subject.ts";
 
 export interface SavedQuery {
   /** It exists on this instance alone. */
   readonly instance: string;
+  readonly home: string;
   readonly name: string;
   readonly description: string;
   readonly language: "kql" | "sql" | "lucene" | "plan";
@@ -38,13 +40,18 @@ export function nameOf(given: string): string {
 }
 
 export interface Viewer {
+  readonly config: Context["config"];
   readonly admits: Context["admits"];
   readonly instances: readonly { readonly name: string }[];
 }
 
 /** The one rule of who may know that a query exists. */
-export const isVisible = ({ instance, status, roles }: SavedQuery, { admits, instances }: Viewer): boolean =>
+export const isVisible = (
+  { instance, home, status, roles }: SavedQuery,
+  { config, admits, instances }: Viewer,
+): boolean =>
   instances.some(({ name }) => name === instance) &&
+  home === homeOf({ config, instance }) &&
   admits({ roles: roles.length > 0 ? roles : ["core"], deep: status === "pending" });
 
 /** The lanes among roles as people write them: in any case, and with commas. None, or `all`, means every lane. */

@@ -27,7 +27,7 @@ export function pick(given: string, visible: readonly SavedQuery[], instance: st
 
 /** Those of the named instance, or of all the caller's. */
 async function inReach(context: Context): Promise<SavedQuery[]> {
-  const visible = await visibleQueries(context.config, context);
+  const visible = await visibleQueries(context);
   return visible.filter(({ instance }) => !context.instance || instance === context.instance);
 }
 
@@ -89,7 +89,7 @@ export async function over<T>(
 }
 
 export async function runSaved(args: { name: string; since?: string; until?: string }, context: Context) {
-  const query = pick(args.name, await visibleQueries(context.config, context), context.instance);
+  const query = pick(args.name, await visibleQueries(context), context.instance);
   const found = await over({ since: args.since || query.since, until: args.until }, context, async (own) => {
     const drift = await driftOf(query, own);
     if (drift) own.evidence.doubt("partial", drift);

@@ -1,4 +1,3 @@
-import type { Config } from "../../../config/schema.ts";
 import { invalid } from "../../../query/errors.ts";
 import { type State, storedState } from "../../../state/index.ts";
 import { type Action, amend, type Editor } from "./amendments.ts";
@@ -12,30 +11,30 @@ const parsed = ({ query }: { query: string }) => JSON.parse(query) as SavedQuery
 export const queriesIn = (state: State | undefined): SavedQuery[] =>
   state?.all<{ query: string }>("SELECT query FROM saved_queries ORDER BY rowid DESC").map(parsed) ?? [];
 
-export const visibleQueries = async (config: Config, viewer: Viewer): Promise<SavedQuery[]> =>
-  queriesIn(await storedState(config)).filter((query) => isVisible(query, viewer));
+export const visibleQueries = async (viewer: Viewer): Promise<SavedQuery[]> =>
+  queriesIn(await storedState(viewer.config)).filter((query) => isVisible(query, viewer));
 
-export function queryNamed(state: State, instance: string, name: string): SavedQuery | undefined {
-  const sql = "SELECT query FROM saved_queries WHERE instance = ? AND name = ?";
-  return state.all<{ query: string }>(sql, instance, name).map(parsed)[0];
+export function queryNamed(state: State, { home, name }: SavedQuery): SavedQuery | undefined {
+  const sql = "SELECT query FROM saved_queries WHERE home = ? AND name = ?";
+  return state.all<{ query: string }>(sql, home, name).map(parsed)[0];
 }
 
 /** Stores a query and logs it. A full store refuses, since dropping the oldest would lose someone's work. */
 export function put(state: State, query: SavedQuery, action: Action, editor: Editor): void {
-  const { instance, name } = query;
+  const { home, name } = query;
   state.transaction(() => {
-    const sql = "SELECT count(*) AS others FROM saved_queries WHERE instance = ? AND name <> ?";
-    if ((state.get<{ others: number }>(sql, instance, name)?.others ?? 0) >= MOST_PER_INSTANCE) {
+    const sql = "SELECT count(*) AS others FROM saved_queries WHERE home = ? AND name <> ?";
+    if ((state.get<{ others: number }>(sql, home, name)?.others ?? 0) >= MOST_PER_INSTANCE) {
       throw invalid("store_full", `An instance holds at most ${MOST_PER_INSTANCE} saved queries; delete some first.`);
     }
-    state.run("INSERT OR REPLACE INTO saved_queries VALUES (?, ?, ?)", instance, name, JSON.stringify(query));
+    state.run("INSERT OR REPLACE INTO saved_queries VALUES (?, ?, ?)", home, name, JSON.stringify(query));
     amend(state, action, query, editor);
   });
 }
 
 export function remove(state: State, query: SavedQuery, editor: Editor): void {
   state.transaction(() => {
-    state.run("DELETE FROM saved_queries WHERE instance = ? AND name = ?", query.instance, query.name);
+    state.run("DELETE FROM saved_queries WHERE home = ? AND name = ?", query.home, query.name);
     amend(state, "deleted", query, editor);
   });
 }

@@ -3,6 +3,7 @@ import { InquestError, invalid } from "../../../query/errors.ts";
 import { stateOf } from "../../../state/index.ts";
 import type { Context } from "../../../tools/define.ts";
 import { languageOf, textOf } from "../../native-query/index.ts";
+import { homeOf } from "../home.ts";
 import { execute } from "./execute.ts";
 import { fieldsNamedIn } from "./fields.ts";
 import { isVisible, lanesOf, nameOf, type SavedQuery } from "./query.ts";
@@ -42,6 +43,7 @@ export async function saveQuery(args: Saving, context: Context) {
   const { total } = await execute({ language, text }, context);
   const query: SavedQuery = {
     instance,
+    home: homeOf(context),
     name,
     description: mask.text(args.description),
     language,
@@ -54,7 +56,7 @@ export async function saveQuery(args: Saving, context: Context) {
   const state = await stateOf(config);
   context.call.abort.throwIfAborted();
   const action = state.transaction(() => {
-    const before = queryNamed(state, instance, name);
+    const before = queryNamed(state, query);
     if (before && !isVisible(before, context))
       throw invalid("name_taken", `The name ${name} is not free; choose another.`);
     if (before && !args.overwrite)
