@@ -46,8 +46,8 @@ test("a file of another layout, or an instance of another language, is refused",
 
 test("on Berserk a model writes KQL, and what the templates send is valid KQL", async () => {
   const { env, faults } = await recorder();
-  const of = "default | where resource['service.name'] == 'checkout'";
-  const model = await standIn(() => reply({ total: `${of} | count`, last: `${of} | project body | take 5` }));
+  const of = "default | search 'checkout'";
+  const model = await standIn(() => reply({ total: `${of} | count`, last: `${of} | take 5` }));
   const generate = async (more) =>
     (await appOn([], { ...freshHome(), ...env, ...more }).call("generate_parser", { service: "checkout" })).data;
   expect((await generate()).queries).toHaveLength(4);

@@ -78,8 +78,10 @@ test("discovery mode lists only the anchors", async () => {
   expect((await namesOf(appWith({ INQUEST_DISCOVERY: "1" }))).sort()).toEqual([
     "call_tool",
     "discover_schema",
+    "discovery_status",
     "find_tool",
     "list_hosts",
+    "list_saved",
     "list_services",
     "schema",
   ]);
