@@ -86,6 +86,22 @@ describe("the spend of transcripts", () => {
   });
 });
 
+it("sums like calls without losing their count or each one's rate", async () => {
+  const calls = [{ input: 150_000 }, { input: 150_000 }, { input: 250_000 }];
+  const steps = calls.flatMap((tokens) => [{ tokens }, { tokens, model: "new" }, { apiError: "overloaded" }]);
+  const user = userWith(transcripts([conversation({ session: "a", start, model: "claude-sonnet-4-5", steps })]));
+  for (const group_by of ["day", "project"]) {
+    expect((await user.call("cost_report", { ...week, group_by })).data).toMatchObject({
+      total_usd: 2.4,
+      unpriced: [{ calls: 3, tokens: 550_000 }],
+      failed_calls: 3,
+      long_context_calls: 1,
+      groups: [{ calls: 9, unpriced_calls: 3 }],
+      coverage: { priced_share: 0.6667 },
+    });
+  }
+});
+
 it("shows a partial read as a lower bound, never as a total", async () => {
   const user = userWith(FIXTURE, { CODEX_HOME: join(process.env.HOME, "unmounted") });
   for (const tool of ["spend_overview", "cost_report", "management_report", "efficiency_insights"]) {

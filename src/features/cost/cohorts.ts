@@ -1,6 +1,7 @@
 import { groupBy, obtain } from "../../stats/collections.ts";
 import type { Happening, ToolCall } from "../agents/index.ts";
-import type { Entry, Ledger } from "./ledger.ts";
+import type { Entry } from "./entries.ts";
+import type { Ledger } from "./ledger.ts";
 
 /** Calls that were made under like conditions. */
 export interface Cohort {

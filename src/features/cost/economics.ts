@@ -7,7 +7,8 @@ import { UNATTRIBUTED } from "./attribution.ts";
 import type { Effort, Feature } from "./business/records.ts";
 import { featuresById } from "./business/store.ts";
 import type { Dimension, Scope } from "./choices.ts";
-import { businessAge, type Entry, type Ledger, narrowed, openLedger } from "./ledger.ts";
+import type { Entry } from "./entries.ts";
+import { businessAge, type Ledger, narrowed, openLedger } from "./ledger.ts";
 import { coverageOf, groupsOf, headlineOf, moneyOf, rounded, totalsOf } from "./totals.ts";
 
 const FORECAST_FROM_PCT = 10;

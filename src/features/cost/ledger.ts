@@ -1,18 +1,12 @@
 import { DAY_MS, MINUTE_MS } from "../../query/duration.ts";
 import { suggest } from "../../query/nearest.ts";
-import { obtain } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
-import { type Activity, type ApiCall, type Happening, readActivity, totalTokens } from "../agents/index.ts";
-import { loadPrices, type Price } from "../pricing/index.ts";
+import { type Activity, type Happening, readActivity } from "../agents/index.ts";
+import { loadPrices } from "../pricing/index.ts";
 import { type Attribution, createAttribution, UNATTRIBUTED } from "./attribution.ts";
 import { type Business, readBusiness } from "./business/store.ts";
 import type { Dimension } from "./choices.ts";
-
-/** One API call and its price. */
-export interface Entry {
-  readonly call: ApiCall;
-  readonly price: Price;
-}
+import { type Entry, entriesOf } from "./entries.ts";
 
 export type Filters = Partial<Record<Dimension, string>>;
 
@@ -20,7 +14,7 @@ type Thing = Happening & { readonly model?: string };
 
 /** The priced calls of a window, with all that is needed to say whose they are. */
 export interface Ledger {
-  readonly activity: Activity;
+  readonly activity: Omit<Activity, "calls">;
   readonly entries: readonly Entry[];
   readonly business: Business;
   readonly priceVersion: string;
@@ -34,22 +28,23 @@ export interface Ledger {
 /** No zone's day starts inside a quarter of an hour. */
 const SLOT_MS = 15 * MINUTE_MS;
 const STALE_DAYS = 7;
-const FREE: Price = { kind: "priced", usd: 0, uncertainUsd: 0, longContext: false, predates: false };
 
+/** With `callsOnly` it holds no tool calls or events, and an entry may stand for many calls. */
 export async function openLedger(context: Context, { callsOnly = false } = {}): Promise<Ledger> {
   const { config, clock, evidence } = context;
   const [prices, business] = await Promise.all([loadPrices(config), readBusiness(config)]);
   const activity = await readActivity(context, { callsOnly });
-  const entries = activity.calls.map((call): Entry => {
-    const { model, at: time, tokens, speed, webSearches, codeExecutionSeconds } = call;
-    const usage = { model, time, fast: speed === "fast", webSearches, codeExecutionSeconds, ...tokens };
-    return { call, price: totalTokens(tokens) + webSearches + codeExecutionSeconds > 0 ? prices.price(usage) : FREE };
-  });
-  if (entries.some(({ price }) => price.kind === "priced" && price.predates))
-    evidence.note("Calls older than the price catalogue are priced at its rates.");
   const attribute = createAttribution(business);
   const days = new Map<number, string>();
-  const dayOf = (time: number) => obtain(days, Math.floor(time / SLOT_MS), () => clock.format(time).slice(0, 10));
+  const dayOf = (time: number) => {
+    const slot = Math.floor(time / SLOT_MS);
+    const day = days.get(slot) ?? clock.format(time).slice(0, 10);
+    days.set(slot, day);
+    return day;
+  };
+  const entries = entriesOf(activity.calls, prices, callsOnly ? dayOf : undefined);
+  if (entries.some(({ predates }) => predates))
+    evidence.note("Calls older than the price catalogue are priced at its rates.");
   function nameOf(thing: Thing, dimension: Dimension): string {
     if (dimension === "day") return dayOf(thing.at);
     if (dimension === "model") return thing.model ?? "unknown";
@@ -82,7 +77,7 @@ export function narrowed(ledger: Ledger, filters: Filters): Ledger {
   const { activity } = ledger;
   const entries = ledger.entries.filter(({ call }) => keeps(call));
   const [tools, events] = [activity.tools.filter(keeps), activity.events.filter(keeps)];
-  return { ...ledger, entries, activity: { ...activity, calls: entries.map(({ call }) => call), tools, events } };
+  return { ...ledger, entries, activity: { ...activity, tools, events } };
 }
 
 /** As `narrowed`, for names that a caller typed: one that matches nothing must not read as "nothing spent". */

@@ -4,7 +4,8 @@ import { fitTrend } from "../../stats/trend.ts";
 import type { Context } from "../../tools/define.ts";
 import { UNATTRIBUTED } from "./attribution.ts";
 import type { Dimension } from "./choices.ts";
-import { type Entry, type Filters, filtered, type Ledger, openLedger } from "./ledger.ts";
+import type { Entry } from "./entries.ts";
+import { type Filters, filtered, type Ledger, openLedger } from "./ledger.ts";
 import { coverageOf, type Group, groupOf, groupsOf, headlineOf, rounded, totalsOf } from "./totals.ts";
 
 const FEWEST_DAYS = 3;

@@ -2,7 +2,8 @@ import { groupBy } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { cacheWrites, contextTokens, NO_TOKENS, totalTokens } from "../agents/index.ts";
 import type { Dimension } from "./choices.ts";
-import type { Entry, Ledger } from "./ledger.ts";
+import { addTokens, callsIn, type Entry } from "./entries.ts";
+import type { Ledger } from "./ledger.ts";
 
 export type Totals = ReturnType<typeof totalsOf>;
 
@@ -12,7 +13,7 @@ export const shareOf = (part: number, whole: number): number | null => (whole > 
 export function totalsOf(entries: readonly Entry[]) {
   const tokens = { ...NO_TOKENS };
   const sums = {
-    calls: entries.length,
+    calls: callsIn(entries),
     failed: 0,
     unpriced: 0,
     usd: 0,
@@ -21,22 +22,15 @@ export function totalsOf(entries: readonly Entry[]) {
     fast: 0,
     long: 0,
   };
-  for (const { call, price } of entries) {
-    tokens.input += call.tokens.input;
-    tokens.output += call.tokens.output;
-    tokens.cacheRead += call.tokens.cacheRead;
-    tokens.cacheWrite5m += call.tokens.cacheWrite5m;
-    tokens.cacheWrite1h += call.tokens.cacheWrite1h;
-    tokens.cacheWriteUnsplit += call.tokens.cacheWriteUnsplit;
-    sums.webSearches += call.webSearches;
-    if (call.outcome === "error") sums.failed++;
-    if (call.speed === "fast") sums.fast++;
-    if (price.kind === "unpriced") sums.unpriced++;
-    else {
-      sums.usd += price.usd;
-      sums.uncertainUsd += price.uncertainUsd;
-      if (price.longContext) sums.long++;
-    }
+  for (const entry of entries) {
+    addTokens(tokens, entry.tokens);
+    sums.usd += entry.usd;
+    sums.uncertainUsd += entry.uncertainUsd;
+    sums.webSearches += entry.webSearches;
+    sums.long += entry.longContext;
+    if (entry.call.outcome === "error") sums.failed += entry.calls;
+    if (entry.call.speed === "fast") sums.fast += entry.calls;
+    if (entry.unpriced) sums.unpriced += entry.calls;
   }
   return { ...sums, tokens };
 }
@@ -96,13 +90,13 @@ export function groupsOf(ledger: Ledger, by: Dimension | ((entry: Entry) => stri
 }
 
 function unpricedOf({ entries }: Ledger) {
-  const calls = entries.flatMap(({ call, price }) => (price.kind === "unpriced" ? { call, reason: price.reason } : []));
-  return [...groupBy(calls, ({ call, reason }) => `${call.model} ${reason}`).values()]
+  const lacking = entries.filter(({ unpriced }) => unpriced);
+  return [...groupBy(lacking, ({ call, unpriced }) => `${call.model} ${unpriced}`).values()]
     .map((group) => ({
       model: group[0].call.model,
-      calls: group.length,
-      tokens: group.reduce((sum, { call }) => sum + totalTokens(call.tokens), 0),
-      reason: group[0].reason,
+      calls: callsIn(group),
+      tokens: totalTokens(totalsOf(group).tokens),
+      reason: group[0].unpriced ?? "",
     }))
     .sort((a, b) => b.tokens - a.tokens);
 }
@@ -144,10 +138,10 @@ export function headlineOf(ledger: Ledger, { evidence }: Context) {
 export function coverageOf(ledger: Ledger) {
   const { entries, activity } = ledger;
   const { calls, unreadableLines, withoutUsage } = activity.coverage;
-  const share = (counts: (entry: Entry) => unknown) => shareOf(entries.filter(counts).length, entries.length);
+  const share = (counts: (entry: Entry) => unknown) => shareOf(callsIn(entries.filter(counts)), callsIn(entries));
   return {
     complete: ledger.isWhole,
-    priced_share: share(({ price }) => price.kind === "priced"),
+    priced_share: share(({ unpriced }) => !unpriced),
     feature_share: share(({ call }) => ledger.attribution(call).feature),
     price_catalogue: ledger.priceVersion,
     inputs: Object.entries(calls).flatMap(([input, count]) => (count > 0 ? input : [])),

@@ -1,5 +1,5 @@
 import { DAY_MS } from "../../query/duration.ts";
-import { groupBy, maxBy, obtain } from "../../stats/collections.ts";
+import { groupBy } from "../../stats/collections.ts";
 import { type Entry, type Rates, readCatalogue } from "./catalogue.ts";
 
 /** One request. The token classes do not overlap. Sums cannot be priced, since long context is decided per request. */
@@ -58,13 +58,13 @@ const unpriced = (reason: string): Price => ({ kind: "unpriced", reason });
 /** Nothing used costs nothing; something used at no known rate makes the sum NaN. */
 const charge = (amount: number | undefined, rate: number | undefined) => (amount ? amount * (rate ?? Number.NaN) : 0);
 
-const tokenUsd = (usage: Usage, rates: Rates, unsplitRate: number | undefined) =>
+const tokenUsd = (usage: Usage, rates: Rates) =>
   (charge(usage.input, rates.input_usd_per_mtok) +
     charge(usage.output, rates.output_usd_per_mtok) +
     charge(usage.cacheRead, rates.cache_read_usd_per_mtok) +
     charge(usage.cacheWrite5m, rates.cache_write_5m_usd_per_mtok) +
     charge(usage.cacheWrite1h, rates.cache_write_1h_usd_per_mtok) +
-    charge(usage.cacheWriteUnsplit, unsplitRate)) /
+    charge(usage.cacheWriteUnsplit, rates.cache_write_5m_usd_per_mtok)) /
   1e6;
 
 const contextOf = ({ input, cacheRead = 0, cacheWrite5m = 0, cacheWrite1h = 0, cacheWriteUnsplit = 0 }: Usage) =>
@@ -84,28 +84,32 @@ export async function readPriceList(path: string): Promise<PriceList> {
     ({ name }) => spelling(name),
   );
   const resolved = new Map<string, ReturnType<typeof dated>[]>();
-  const entriesOf = (model: string) =>
-    obtain(resolved, model, () => named.get(spelling(model)) ?? named.get(spelling(bare(model.slice(0, 300)))) ?? []);
+  /** Latest first. */
+  function resolve(model: string) {
+    const entries = named.get(spelling(model)) ?? named.get(spelling(bare(model.slice(0, 300)))) ?? [];
+    resolved.set(model, entries);
+    return entries.sort((a, b) => b.from - a.from);
+  }
 
   function price(usage: Usage): Price {
     const { time = Date.now() } = usage;
-    const entries = entriesOf(usage.model);
+    const entries = resolved.get(usage.model) ?? resolve(usage.model);
     if (entries.length === 0) return unpriced("not in the price catalogue");
-    const inForce = entries.filter(({ from, to }) => from <= time && time < to);
-    const entry = maxBy(inForce, ({ from }) => from)?.entry;
+    const entry = entries.find(({ from, to }) => from <= time && time < to)?.entry;
     if (!entry) return unpriced("no price for that date");
     const longContext = contextOf(usage) > (entry.long_context?.threshold_input_tokens ?? Number.POSITIVE_INFINITY);
     if (usage.fast && longContext) return unpriced("no price for fast mode with long context");
     const rates = usage.fast ? entry.fast_mode : longContext ? entry.long_context : entry;
     if (!rates) return unpriced("no price for fast mode");
-    const tokens = tokenUsd(usage, rates, rates.cache_write_5m_usd_per_mtok);
+    const tokens = tokenUsd(usage, rates);
     if (Number.isNaN(tokens)) return unpriced("no price for its cache use");
     const server =
       charge(usage.webSearches, tools.web_search?.usd_per_1000_requests) / 1000 +
       charge(usage.codeExecutionSeconds, tools.code_execution?.usd_per_session_hour) / 3600;
     if (Number.isNaN(server)) return unpriced("no price for its server tools");
-    const atMost = tokenUsd(usage, rates, rates.cache_write_1h_usd_per_mtok ?? rates.cache_write_5m_usd_per_mtok);
-    return { kind: "priced", usd: tokens + server, uncertainUsd: atMost - tokens, longContext, predates: time < start };
+    const { cache_write_5m_usd_per_mtok: short = 0, cache_write_1h_usd_per_mtok: long = short } = rates;
+    const uncertainUsd = charge(usage.cacheWriteUnsplit, long - short) / 1e6;
+    return { kind: "priced", usd: tokens + server, uncertainUsd, longContext, predates: time < start };
   }
   return { version, price };
 }

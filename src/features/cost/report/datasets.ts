@@ -4,9 +4,10 @@ import { UNATTRIBUTED } from "../attribution.ts";
 import { featuresById } from "../business/store.ts";
 import { DIMENSIONS } from "../choices.ts";
 import { featureRows, sumOfPlans } from "../economics.ts";
+import type { Entry } from "../entries.ts";
 import { recommendationsOf } from "../findings.ts";
 import { harnessRows } from "../impact.ts";
-import type { Entry, Ledger } from "../ledger.ts";
+import type { Ledger } from "../ledger.ts";
 import { moneyOf, rounded, shareOf, tokenClasses, totalsOf } from "../totals.ts";
 
 export interface Dataset {
