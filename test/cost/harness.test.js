@@ -46,6 +46,8 @@ it("finds each habit, and nothing else", async () => {
       .join();
   expect(Object.keys(FAULTS).map(codesOf)).toEqual(Object.keys(FAULTS));
   expect(["v1", "tidy"].map(codesOf)).toEqual(["", ""]);
+  const ofOneModel = (await user.call("efficiency_insights", { model: "claude-opus-5" })).data.findings;
+  expect(new Set(ofOneModel.map(({ model }) => model))).toEqual(new Set(["claude-opus-5"]));
 });
 
 it("proposes an amendment for each, and wants enough evidence", async () => {

@@ -101,7 +101,7 @@ describe("a bad file imports nothing", () => {
     [HEADER, "holds no records"],
     ["", "there is no header"],
     [Buffer.from(CLEAN, "latin1"), "is not utf-8 text"],
-  ])("%#: %s", async (content, message) => {
+  ])("fault %#", async (content, message) => {
     const { error, features } = await imported(content);
     expect(error.message).toContain(message);
     expect(features).toEqual([]);

@@ -69,13 +69,16 @@ export function narrowed(ledger: Ledger, filters: Filters): Ledger {
     name ? [{ dimension: dimension as Dimension, name: name.toLowerCase() }] : [],
   );
   if (wanted.length === 0) return ledger;
+  // A compaction names no model, and goes with its conversation.
+  const sessions = new Set<string>();
   const keeps = (thing: Thing) =>
     wanted.every(({ dimension, name }) => {
-      if (dimension === "model" && thing.model === undefined) return true;
+      if (dimension === "model" && thing.model === undefined) return sessions.has(thing.session);
       return ledger.nameOf(thing, dimension).toLowerCase() === name || (dimension === "agent" && thing.agent === name);
     });
   const { activity } = ledger;
   const entries = ledger.entries.filter(({ call }) => keeps(call));
+  for (const { call } of entries) sessions.add(call.session);
   const [tools, events] = [activity.tools.filter(keeps), activity.events.filter(keeps)];
   return { ...ledger, entries, activity: { ...activity, tools, events } };
 }
