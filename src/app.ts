@@ -24,6 +24,7 @@ export { loadLauncher, loadMcpCalls, loadTranscriptIndex } from "./features/agen
 export { loadCostCommands } from "./features/cost/index.ts";
 export type * from "./features/doctor/index.ts";
 export { checkConnection, detectFields, selfCheck } from "./features/doctor/index.ts";
+export type * from "./features/drift/index.ts";
 export type { InspectResult } from "./features/inspect/index.ts";
 export type { SearchResult } from "./features/logs/index.ts";
 export { loadWatcher, type Report as AlertReport } from "./features/monitors/index.ts";
@@ -40,6 +41,7 @@ export { clearCache } from "./sources/files/index.ts";
 export type { Caller } from "./tools/caller.ts";
 
 export const loadLearning = () => import("./features/learning/commands.ts");
+export const loadRouting = () => import("./app/routing.ts");
 
 export interface AppOptions extends DataChoice {
   readonly env: Readonly<Record<string, string | undefined>>;

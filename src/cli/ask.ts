@@ -7,7 +7,7 @@ export interface AskOptions extends DataOptions {
   readonly json?: boolean;
 }
 
-interface Answered<Data> {
+export interface Answered<Data> {
   readonly data: Data;
   readonly evidence: Evidence;
   readonly screen: Screen;
@@ -17,7 +17,9 @@ interface Answered<Data> {
 
 /** What makes a command for people out of a tool. */
 export interface Question<Data> {
-  readonly tool: string;
+  /** A name, or a tool that is in no catalogue. */
+  readonly tool: string | Parameters<App["run"]>[0];
+  readonly ignoresPipe?: boolean;
   readonly args: object;
   exitCode(data: Data, status: Status): number;
   show(answered: Answered<Data>): Promise<void>;
@@ -30,7 +32,7 @@ export const exitOnNothingFound = (status: Status) => (status === "complete" ? E
 
 /** Calls the tool behind a progress bar, and shows its answer, its envelope or its one-sentence error. */
 export async function ask<Data>(question: Question<Data>, given: readonly string[], options: AskOptions) {
-  const paths = pathsOrPipe(given, options);
+  const paths = question.ignoresPipe ? given : pathsOrPipe(given, options);
   await usingApp(options, paths, async (app) => {
     const args = Object.fromEntries(
       Object.entries({ ...question.args, instance: options.instance }).filter(([, value]) => value !== undefined),

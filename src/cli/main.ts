@@ -13,6 +13,7 @@ import { addInit } from "./init.ts";
 import { addInspect } from "./inspect.ts";
 import { addInstall } from "./install.ts";
 import { addLogin } from "./login.ts";
+import { addModels } from "./models.ts";
 import { EXIT } from "./options.ts";
 import { addRepo } from "./repo.ts";
 import { addSaved } from "./saved.ts";
@@ -56,6 +57,7 @@ for (const add of [
   addAgents,
   addWorker,
   addSaved,
+  addModels,
   addCache,
   addInit,
   addLogin,

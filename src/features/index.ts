@@ -1,11 +1,14 @@
 import type { CatalogueEntry, Prompt, Resources, ToolProvider } from "../tools/define.ts";
 import { behaviourTools } from "./agents/index.ts";
+import { canonloomTools } from "./canonloom/index.ts";
 import { changeTools } from "./changes/index.ts";
 import { clusterTools } from "./cluster-tools/index.ts";
 import { costTools } from "./cost/index.ts";
 import { doctorTools } from "./doctor/index.ts";
+import { driftTools } from "./drift/index.ts";
 import { guideTools } from "./guides/index.ts";
 import { infraTools } from "./infra/index.ts";
+import { suggestIngestion } from "./ingestion/index.ts";
 import { inspectTools } from "./inspect/index.ts";
 import { instanceTools } from "./instances/index.ts";
 import { knowledgeTools, skillResources } from "./knowledge/index.ts";
@@ -37,6 +40,9 @@ export const TOOLS: readonly CatalogueEntry[] = [
   ...knowledgeTools,
   ...guideTools,
   ...costTools,
+  suggestIngestion,
+  ...driftTools,
+  ...canonloomTools,
   ...nativeQueryTools,
   ...learningTools,
   ...monitorTools,

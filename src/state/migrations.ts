@@ -1,6 +1,7 @@
 import { AGENT_TABLES } from "./tables/agents.ts";
 import { AUTH_TABLES } from "./tables/auth.ts";
 import { COST_TABLES } from "./tables/cost.ts";
+import { DRIFT_TABLES } from "./tables/drift.ts";
 import { LEARNING_TABLES } from "./tables/learning.ts";
 import { MONITOR_TABLES } from "./tables/monitors.ts";
 
@@ -16,5 +17,6 @@ export const MIGRATIONS: readonly (readonly string[])[] = [
     MONITOR_TABLES,
     LEARNING_TABLES,
     COST_TABLES,
+    DRIFT_TABLES,
   ],
 ];

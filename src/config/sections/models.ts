@@ -98,6 +98,7 @@ export const canary = guarded(
       "BERSERK_MCP_OTLP_LOGS_ENDPOINT",
       "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT",
     ),
+    otlp_allow_http: setting(z.boolean().default(false), "Accept plain HTTP to that endpoint off loopback."),
   }),
   "spend money on models, or send their scores to another server",
 );
@@ -109,6 +110,7 @@ export const canonloom = guarded(
       "A CanonLoom server. Its key, if it has one, is CANONLOOM_API_KEY.",
       "CANONLOOM_SERVER_URL",
     ),
+    allow_http: setting(z.boolean().default(false), "Accept plain HTTP to it off loopback."),
     timeout: setting(seconds(120), "Seconds for one question to CanonLoom."),
     pipeline_timeout: setting(seconds(300), "Seconds for one run of its pipeline."),
   }),

@@ -1,9 +1,9 @@
-import { readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { LRUCache } from "lru-cache";
 import { glob } from "tinyglobby";
 import { packageFile } from "../../config/package-files.ts";
 import type { Config } from "../../config/schema.ts";
+import { readSmallFile } from "../../config/small-file.ts";
 import { messageOf } from "../../query/errors.ts";
 import { type KnownIssue, parseIssue, parseIssueList, parseRunbook, type Runbook } from "./formats.ts";
 
@@ -14,13 +14,6 @@ export interface Library {
 }
 
 type Skipped = Library["skipped"][number][];
-
-const LARGEST_FILE_BYTES = 1 << 20;
-
-async function textOf(path: string): Promise<string> {
-  if ((await stat(path)).size > LARGEST_FILE_BYTES) throw new Error("it is larger than 1 MB");
-  return new TextDecoder().decode(await readFile(path));
-}
 
 async function runbooksIn(folder: string, skipped: Skipped): Promise<Map<string, Runbook>> {
   const runbooks = new Map<string, Runbook>();
@@ -33,7 +26,7 @@ async function runbooksIn(folder: string, skipped: Skipped): Promise<Map<string,
   if (files.length === 0) skipped.push({ file: folder, reason: "it is not a folder with .md files" });
   for (const file of files.sort()) {
     try {
-      const runbook = parseRunbook(await textOf(join(folder, file)));
+      const runbook = parseRunbook(await readSmallFile(join(folder, file)));
       if (runbooks.has(runbook.skill.id)) throw new Error(`an earlier file has the id ${runbook.skill.id}`);
       runbooks.set(runbook.skill.id, runbook);
     } catch (error) {
@@ -48,7 +41,7 @@ async function issuesIn(path: string, runbooks: ReadonlyMap<string, Runbook>, sk
     skipped.push({ file, reason: messageOf(error) });
     return [];
   };
-  const entries = await textOf(path)
+  const entries = await readSmallFile(path)
     .then(parseIssueList)
     .catch((error) => skip(basename(path), error));
   return entries.flatMap((entry, index) => {

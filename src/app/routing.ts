@@ -1,0 +1,67 @@
+import type { Config } from "../config/schema.ts";
+import { ROLES } from "../config/sections/roles.ts";
+import { runCanary } from "../features/drift/canary.ts";
+import { evaluate, type Trial } from "../features/drift/evaluate.ts";
+import type { Menu } from "../features/drift/questions.ts";
+import { invalid } from "../query/errors.ts";
+import { suggest } from "../query/nearest.ts";
+import { defaultSpans } from "../tools/args.ts";
+import { parseArguments } from "../tools/arguments.ts";
+import { createCatalogue } from "../tools/catalogue.ts";
+import { type Context, defineTool } from "../tools/define.ts";
+import { instructionsOf } from "../tools/instructions.ts";
+import { listTools } from "../tools/listing.ts";
+import { CATALOGUE } from "./runtime.ts";
+
+export interface RoutingOptions extends Trial {
+  readonly roles?: readonly string[];
+  readonly tier?: Config["tier"];
+}
+
+const NO_ROLE = "default";
+
+/** A lane's own tools, whatever sources and saved queries this machine has, so that scores compare across machines. */
+function menuOf(name: string, tier: Config["tier"], general: Config): Menu {
+  const role = ROLES.find((known) => known === name.toLowerCase());
+  if (!role && name.toLowerCase() !== NO_ROLE)
+    throw invalid("unknown_role", `There is no role "${name}". ${suggest(name, [NO_ROLE, ...ROLES])}`);
+  const config = { ...general, role, tier: tier ?? general.tier };
+  const catalogue = createCatalogue(CATALOGUE, config);
+  return {
+    role: role ?? NO_ROLE,
+    tier: catalogue.tier,
+    discovery: config.discovery,
+    instructions: instructionsOf(config, catalogue),
+    tools: listTools({ config, catalogue, instances: [] }),
+    has: catalogue.has,
+    argumentsOf(toolName, given) {
+      const tool = catalogue.tool(toolName);
+      const { args } = parseArguments(tool, given);
+      const defaultSpan = tool.input.since && defaultSpans.get(tool.input.since);
+      return { ...args, since: args.since || (args.until ? undefined : defaultSpan) };
+    },
+  };
+}
+
+const command = <Data extends object>(name: string, work: (context: Context) => Promise<Data>) =>
+  defineTool({
+    name,
+    description: name,
+    roles: ["core"],
+    needs: [],
+    input: {},
+    run: (_args, context) => work(context),
+  });
+
+export const evalCommand = ({ roles, tier, ...trial }: RoutingOptions) =>
+  command("eval", (context) => {
+    const names = roles ?? (context.config.role ? [context.config.role] : [NO_ROLE, ...ROLES]);
+    const menus = names.map((name) => menuOf(name, tier, context.config));
+    return evaluate(menus, trial, context);
+  });
+
+export const canaryCommand = ({ roles = [], tier, ...trial }: RoutingOptions) =>
+  command("canary", (context) => {
+    if (roles.length > 1) throw invalid("invalid_argument", "A canary run has one role; give --role once.");
+    return runCanary(menuOf(roles[0] ?? context.config.role ?? NO_ROLE, tier, context.config), trial, context);
+  });
