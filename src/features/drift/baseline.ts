@@ -1,5 +1,6 @@
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
+import { maxBy } from "../../stats/collections.ts";
 import type { Menu, Question } from "./questions.ts";
 import { share } from "./verdict.ts";
 
@@ -11,6 +12,8 @@ export function keywordAccuracy(questions: readonly Question[], { tools }: Menu)
     processTerm: (term) => stemmer(term),
   });
   index.addAll(tools);
-  const right = questions.filter(({ prompt, accepted }) => accepted.includes(index.search(prompt)[0]?.id));
+  // The library multiplies BM25 by the number of terms that matched, which lets "the" and "of" decide.
+  const bestFor = (prompt: string) => maxBy(index.search(prompt), (hit) => hit.score / hit.queryTerms.length)?.id;
+  const right = questions.filter(({ prompt, accepted }) => accepted.includes(bestFor(prompt)));
   return share(right.length / questions.length);
 }
