@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { reviewTrust } from "../../src/setup/trust.ts";
+import { printed, standIn } from "../berserk/support.js";
 import { listen } from "../support/http.js";
 import { doorman, LOGS, project, TOKEN } from "./support.js";
 
@@ -25,6 +26,8 @@ test.each([
   ["degraded", ["errors warn"], 'investigation.error_query = "message:nothing"'],
   ["degraded", ["errors warn"], 'investigation.error_query = "*"'],
   ["degraded", ["fields warn"], 'investigation.trace_fields = ["nope"]'],
+  ["degraded", ["focus warn"], 'focus.service = "kart"'],
+  ["pass", [], 'focus.service = "Cart"'],
   ["degraded", ["config warn"], 'redaction.mode = "off"'],
   ["degraded", ["mask warn"], "", {}, { INQUEST_REDACT: "off" }],
   ["broken", ["connection fail", "data skipped", "other queries skipped"], 'instances.b.paths = ["missing"]'],
@@ -58,3 +61,13 @@ test("a server that hangs fails its own check, and the report still comes", asyn
   silent.close();
   expect(problems(report)).toEqual(["connection fail", "metrics skipped", "other queries skipped"]);
 });
+
+test.skipIf(process.platform === "win32")(
+  "Berserk's CLI is tried too, and an answer of the wrong shape is no pass",
+  async () => {
+    const { bin, runs } = standIn([{ when: "--version", stdout: "bzrk 1.2.3" }, { stdout: printed({}, []) }]);
+    const report = await project().doctor({ BZRK_BIN: bin });
+    expect([report.of("connection").status, report.of("data").status]).toEqual(["fail", "skipped"]);
+    expect(runs()[0].args).toContain("search");
+  },
+);

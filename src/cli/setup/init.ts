@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { invalid, messageOf } from "../../app.ts";
+import { type Check, invalid, messageOf } from "../../app.ts";
 import { CLIENT_NAMES, installClient } from "../../setup/clients/index.ts";
 import { configOf, type Draft, saveDraft, unscoped, validateDraft } from "../../setup/draft.ts";
 import { type EnvironmentSpec, withEnvironment } from "../../setup/environments.ts";
@@ -61,6 +61,11 @@ async function detected(draft: Draft, name: string, dialogue: Dialogue): Promise
   }
 }
 
+const lineFor = (check: Check, { auth, secret }: EnvironmentSpec) =>
+  auth === "none" && check.detail.includes("(401)")
+    ? "the server answers only those who sign in (401)."
+    : checkLine(check, secret !== undefined);
+
 /** Adds the environment and tests it, again with each correction that the user makes. */
 async function added(
   base: Draft,
@@ -70,8 +75,7 @@ async function added(
   const { name } = spec;
   const draft = withEnvironment(base, spec);
   const { status, checks } = await dialogue.waiting(`Testing ${name}`, () => testConnection(draft, name));
-  for (const check of checks)
-    dialogue[check.status === "pass" ? "say" : "warn"](`${name}: ${checkLine(check, spec.secret !== undefined)}`);
+  for (const check of checks) dialogue[check.status === "pass" ? "say" : "warn"](`${name}: ${lineFor(check, spec)}`);
   const corrected = status === "broken" && (await dialogue.correction(base, spec));
   return corrected ? added(base, corrected, dialogue) : { draft, name, works: status !== "broken" };
 }

@@ -11,6 +11,7 @@ export const selfCheck = defineTool({
   deep: true,
   needs: [],
   ownWindow: true,
+  longRunning: true,
   input: {},
   run: async (_args, context) => (await import("./report.ts")).checkAll(context),
 });

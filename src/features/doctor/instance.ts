@@ -3,7 +3,7 @@ import { SIGNALS } from "../../query/records.ts";
 import type { Context } from "../../tools/define.ts";
 import { FACET_TRIALS, readsData, type Trial } from "./capabilities.ts";
 import { attempt, type Check, fail, failure, pass, warn } from "./check.ts";
-import { SETTING_TRIALS } from "./settings.ts";
+import { settingTrials } from "./settings.ts";
 
 export type Instance = Context["instances"][number];
 type Backend = Instance["sources"][number];
@@ -18,6 +18,8 @@ const DOUBT_FIXES = {
 const tried = (instance: Instance, check: string, trial: Trial) =>
   attempt(check, () =>
     instance.visit(async (context) => {
+      // This starts the call's deadline anew, so that a slow check uses up only its own.
+      context.call.progress({ done: 0, total: 1, message: `Checking ${instance.name}` });
       const outcome = await trial(context);
       const { status, notes } = context.evidence;
       return outcome.status !== "pass" || status === "complete" ? outcome : warn(notes.join(" "), DOUBT_FIXES[status]);
@@ -61,11 +63,12 @@ export function connectionChecks(instance: Instance): Promise<Check[]> {
 const ON_LINES = ["lookup", "similar"];
 
 async function laterChecks(instance: Instance): Promise<Check[]> {
-  const trials = await instance.visit(async ({ logs, offers }) => {
+  const trials = await instance.visit(async (context) => {
+    const { logs, offers } = context;
     const hasLines = logs.available && (await logs.coverage()).records > 0;
     const facets = Object.entries(FACET_TRIALS).filter(([name]) => offers(name as FacetName));
     return hasLines
-      ? [...facets, ...Object.entries(SETTING_TRIALS)]
+      ? [...facets, ...Object.entries(settingTrials(context))]
       : facets.filter(([name]) => !ON_LINES.includes(name));
   });
   return Promise.all(trials.map(([name, trial]) => tried(instance, name, trial)));

@@ -2,7 +2,7 @@
 import { investigation } from "../../config/sections/investigation.ts";
 import { suggest } from "../../query/nearest.ts";
 import { count } from "../../query/plan.ts";
-import { exists } from "../../query/predicate.ts";
+import { equals, exists } from "../../query/predicate.ts";
 import type { Context } from "../../tools/define.ts";
 import type { Trial } from "./capabilities.ts";
 import { pass, warn } from "./check.ts";
@@ -46,4 +46,20 @@ const errors: Trial = async ({ logs, config }) => {
   return warn(`error_query matches ${matches ? "every" : "no"} line`, `Check it against a known error. ${DETECT}`);
 };
 
-export const SETTING_TRIALS = { fields, errors };
+const focus: Trial = async ({ logs, config }) => {
+  const { service, streams, field = "service" } = config.focus;
+  const where = service ? { ...equals(field, ...service), ignoreCase: true } : undefined;
+  const [table] = await logs.aggregate([
+    { where, streams: streams.length > 0 ? streams : undefined, measures: { lines: count() } },
+  ]);
+  const lines = table.groups[0]?.values.lines;
+  return lines
+    ? pass(`matches ${lines} lines`)
+    : warn("The focus matches no line", 'Correct it with "inquest repo focus".');
+};
+
+export const settingTrials = ({ config }: Context): Record<string, Trial> => ({
+  fields,
+  errors,
+  ...((config.focus.service || config.focus.streams.length > 0) && { focus }),
+});
