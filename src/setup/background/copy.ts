@@ -19,6 +19,7 @@ export async function installCopy(from: string, env: Environment): Promise<strin
   mkdirSync(backgroundFolder(env), { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(backgroundFolder(env), PREFIX));
   const flags = ["--prefix", folder, "--global=false", "--install-links", "--no-audit", "--no-fund"];
+  console.error("inquest: installing with npm, which can take a few minutes.");
   await run([...npm(), "install", ...flags, "--", from], env, INSTALL_SECONDS);
   const script = join(folder, "node_modules", "inquest-mcp", "dist", "inquest.js");
   if (!existsSync(script)) throw failure("What npm installed is not Inquest; check --from.");
