@@ -75,7 +75,7 @@ function outlinesOf(tree: Tree): Outline[] {
 }
 
 /** The tables that an instance's keys come from, weakest first. */
-const layersOf = ({ group = "", environment = "", own }: Outline): KeyPath[] => [
+export const layersOf = ({ group = "", environment = "", own }: Omit<Outline, "name">): KeyPath[] => [
   ["environments", environment],
   ["groups", group],
   ["groups", group, "environments", environment],
