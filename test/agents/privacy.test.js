@@ -30,7 +30,7 @@ const indexOf = (home) => {
   const root = join(home, "inquest", "cache", "transcripts");
   return existsSync(root) ? readdirSync(root, { recursive: true }).map((name) => join(root, name)) : [];
 };
-const entriesOf = (home) => indexOf(home).filter((path) => statSync(path).isFile());
+const entriesOf = (home) => indexOf(home).filter((path) => path.endsWith(".digest"));
 
 describe("who reads transcripts", () => {
   test.each([
@@ -91,7 +91,8 @@ describe("the index", () => {
   test("is the owner's alone, holds no text even with the mask off, and goes with cache clear", async () => {
     const { call, home } = userWith([talk], { env: { INQUEST_REDACT: "off" } });
     await call("claude_sessions");
-    const stored = entriesOf(home)
+    const stored = indexOf(home)
+      .filter((path) => statSync(path).isFile())
       .map((path) => readFileSync(path, "utf8"))
       .join();
     expect(stored).toContain("claude-sonnet-5");
@@ -146,7 +147,7 @@ describe("the index", () => {
     await activity();
     const [first, second] = entriesOf(home);
     writeFileSync(first, readFileSync(first).subarray(0, -9));
-    writeFileSync(second, '{"stamp":"other"}\n{}');
+    writeFileSync(second.replace(".digest", ".details"), '{"stamp":"other"}');
     expect((await activity()).tools).toHaveLength(3);
     rmSync(join(home, ".claude/projects/-srv-shop/s2.jsonl"));
     expect((await activity()).tools).toHaveLength(2);

@@ -1,4 +1,4 @@
-// The index: a file for each transcript, with a digest on its first line and details on its second.
+// The index: two files for each transcript, its digest and its details, since a spend report needs only the first.
 import {
   closeSync,
   mkdirSync,
@@ -11,18 +11,20 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { join, sep } from "node:path";
 import { VERSION } from "../../../config/package-files.ts";
 import type { Config } from "../../../config/schema.ts";
 import { createMask } from "../../../output/mask/index.ts";
-import { groupBy } from "../../../stats/collections.ts";
-import { digestOf, objectIn, parsed } from "../values.ts";
+import { groupBy, obtain } from "../../../stats/collections.ts";
+import { digestOf, type Json, objectIn } from "../values.ts";
 import type { Details, Digest } from "./digest.ts";
 import type { Transcript } from "./find.ts";
 import type { Scanned } from "./scan.ts";
 
 const FORMAT_VERSION = 1;
 const EDGE_BYTES = 1024;
+
+type Part = "digest" | "details";
 
 interface Head {
   /** The format, the program and the mask that wrote it. */
@@ -68,23 +70,35 @@ function quietly<T>(work: () => T): T | undefined {
 export function openIndex(config: Config) {
   const redaction = { ...config.redaction, mode: "redact" };
   const stamp = digestOf(JSON.stringify([FORMAT_VERSION, VERSION, redaction]));
-  const folderOf = (root: string) => join(rootOf(config), digestOf(root));
-  const pathOf = ({ root, path }: Transcript) => join(folderOf(root), digestOf(path));
+  const folders = new Map<string, string>();
+  const folderOf = (root: string) => obtain(folders, root, () => join(rootOf(config), digestOf(root)));
+  const names = new Map<string, string>();
+  const nameOf = ({ path }: Transcript) => obtain(names, path, () => digestOf(path));
+  const pathOf = (file: Transcript, part: Part) => `${folderOf(file.root)}${sep}${nameOf(file)}.${part}`;
 
-  function stored(file: Transcript) {
-    const content = quietly(() => readFileSync(pathOf(file)));
-    const split = content?.indexOf("\n") ?? -1;
-    const head = parsed(content?.toString("utf8", 0, split) ?? "");
-    if (!content || objectIn(head).stamp !== stamp) return undefined;
-    return { ...(head as Head), readDetails: () => parsed(content.toString("utf8", split)) as Details | undefined };
+  function storedPart(file: Transcript, part: Part): Json | undefined {
+    const content = objectIn(quietly(() => JSON.parse(readFileSync(pathOf(file, part), "utf8"))));
+    return content.stamp === stamp ? content : undefined;
+  }
+
+  const stored = (file: Transcript) => storedPart(file, "digest") as Head | undefined;
+
+  /** Undefined when another process has since written details of its own. */
+  function detailsOf(file: Transcript, { size, modified }: Head): Details | undefined {
+    const content = storedPart(file, "details");
+    return content?.size === size && content.modified === modified ? (content.details as Details) : undefined;
   }
 
   function store(file: Transcript, end: number, { digest, details }: Scanned): void {
-    const path = pathOf(file);
-    const head: Head = { stamp, size: file.size, modified: file.modified, end, edges: edgesOf(file.path, end), digest };
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(`${path}.${process.pid}`, `${JSON.stringify(head)}\n${JSON.stringify(details)}`, { mode: 0o600 });
-    renameSync(`${path}.${process.pid}`, path);
+    const mark = { stamp, size: file.size, modified: file.modified };
+    const write = (part: Part, content: object) => {
+      const draft = `${pathOf(file, part)}.${process.pid}`;
+      writeFileSync(draft, JSON.stringify({ ...mark, ...content }), { mode: 0o600 });
+      renameSync(draft, pathOf(file, part));
+    };
+    mkdirSync(folderOf(file.root), { recursive: true, mode: 0o700 });
+    write("details", { details });
+    write("digest", { end, edges: edgesOf(file.path, end), digest });
   }
 
   /** Whatever the mode of the mask, what is kept on disk is masked. */
@@ -97,7 +111,7 @@ export function openIndex(config: Config) {
     current(file: Transcript, withDetails: boolean): Entry | undefined {
       const entry = stored(file);
       if (entry?.size !== file.size || entry.modified !== file.modified) return undefined;
-      const details = withDetails ? entry.readDetails() : undefined;
+      const details = withDetails ? detailsOf(file, entry) : undefined;
       return withDetails && !details ? undefined : { digest: entry.digest, end: entry.end, details };
     },
 
@@ -106,13 +120,21 @@ export function openIndex(config: Config) {
       const { scan } = await import("./scan.ts");
       const entry = stored(file);
       const hasGrown = entry && entry.size < file.size && entry.edges === edgesOf(file.path, entry.end);
-      const details = hasGrown ? entry.readDetails() : undefined;
+      const details = hasGrown ? detailsOf(file, entry) : undefined;
       const { start, ...scanned } =
         entry && details
           ? { start: entry.end, digest: entry.digest, details }
           : {
               start: 0,
-              digest: { places: [], models: [], calls: [], repeats: 0, unreadable: 0, lostCalls: 0, memory: {} },
+              digest: {
+                places: [],
+                models: [],
+                calls: { numbers: [], messageIds: [], requestIds: [], rarities: {} },
+                repeats: 0,
+                unreadable: 0,
+                lostCalls: 0,
+                memory: {},
+              },
               details: { uses: [], results: [], events: [] },
             };
       const end = await scan(file, start, scanned, { mask, abort, advance });
@@ -123,9 +145,9 @@ export function openIndex(config: Config) {
     /** Removes the entries of transcripts that are gone. */
     keepOnly(files: readonly Transcript[]): void {
       for (const [root, some] of groupBy(files, (file) => file.root)) {
-        const wanted = new Set(some.map(({ path }) => digestOf(path)));
+        const wanted = new Set(some.map(nameOf));
         for (const name of quietly(() => readdirSync(folderOf(root))) ?? []) {
-          if (!wanted.has(name)) quietly(() => rmSync(join(folderOf(root), name)));
+          if (!wanted.has(name.split(".")[0] ?? "")) quietly(() => rmSync(join(folderOf(root), name)));
         }
       }
     },

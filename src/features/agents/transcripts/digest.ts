@@ -27,22 +27,22 @@ export interface Rarities {
   readonly failure?: Spot;
 }
 
-/** A list, not an object, because reading these back is most of the time of a spend report. */
-export type StoredCall = [
-  at: number,
-  place: number,
-  model: number,
-  messageId: string,
-  requestId: string,
-  counts: Counts,
-  rarities?: Rarities,
-];
+/** How many of a table's numbers make one call: its time, place and model, then its counts. */
+export const CALL_WIDTH = 9;
+
+/** Columns, not objects, because reading these back is most of the time of a spend report. */
+export interface CallTable {
+  readonly numbers: number[];
+  readonly messageIds: string[];
+  readonly requestIds: string[];
+  readonly rarities: Record<number, Rarities | undefined>;
+}
 
 /** The calls of one transcript, as far as it was read. Every name in it is masked. */
 export interface Digest {
   readonly places: (Place & { readonly since: number })[];
   readonly models: string[];
-  readonly calls: StoredCall[];
+  readonly calls: CallTable;
   /** Lines that repeated a call. */
   repeats: number;
   unreadable: number;

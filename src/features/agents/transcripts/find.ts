@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, join, resolve, sep } from "node:path";
 import type { Context } from "../../../tools/define.ts";
 import { AGENTS, type Agent } from "../model.ts";
 
@@ -59,7 +59,7 @@ function walk(folder: string, depth: number, found: Omit<Transcript, "agent" | "
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       const isTranscript = entry.name.endsWith(".jsonl");
       if (entry.isFile() && !isTranscript) continue;
-      const path = join(folder, entry.name);
+      const path = folder + sep + entry.name;
       attempt(path, () => {
         const stats = entry.isDirectory() ? undefined : statSync(path);
         if (stats?.isFile() && isTranscript) found.push({ path, size: stats.size, modified: stats.mtimeMs });
@@ -80,9 +80,10 @@ export function findTranscripts({ config }: Context, only: Agent | undefined, ga
       const byName = new Map<string, Transcript>();
       for (const part of parts) {
         const found: Transcript[] = [];
-        walk(join(root, part), 0, found, gaps);
+        const top = join(root, part);
+        walk(top, 0, found, gaps);
         for (const file of found) {
-          const name = file.path.slice(join(root, part).length);
+          const name = file.path.slice(top.length);
           if (!byName.has(name)) byName.set(name, { ...file, agent, root });
         }
       }

@@ -1,33 +1,34 @@
 import type { AgentEvent, ApiCall, Happening, Records, ToolCall, Work } from "../model.ts";
-import type { Place } from "./digest.ts";
+import { CALL_WIDTH, type Place } from "./digest.ts";
 import type { Loaded } from "./load.ts";
 
 type Shared = Omit<Happening, "at">;
 
 function addCalls({ file, digest }: Loaded, shared: readonly Shared[], calls: ApiCall[]): void {
-  for (const row of digest.calls) {
-    const place = shared[row[1]];
+  const { numbers, messageIds, requestIds } = digest.calls;
+  // This runs for every call of a report, so it spreads and destructures nothing.
+  for (let index = 0; index < messageIds.length; index++) {
+    const row = index * CALL_WIDTH;
+    const place = shared[numbers[row + 1] ?? 0];
     if (!place) continue;
-    // This runs for every call of a report, so it spreads and destructures nothing.
-    const counts = row[5];
-    const rarities = row[6];
+    const rarities = digest.calls.rarities[index];
     calls.push({
-      at: row[0],
+      at: numbers[row] ?? 0,
       agent: place.agent,
       session: place.session,
       subagent: place.subagent,
       input: "transcript",
       work: place.work,
-      messageId: row[3] || undefined,
-      requestId: row[4] || undefined,
-      model: digest.models[row[2]] ?? "unknown",
+      messageId: messageIds[index] || undefined,
+      requestId: requestIds[index] || undefined,
+      model: digest.models[numbers[row + 2] ?? 0] ?? "unknown",
       tokens: {
-        input: counts[0],
-        output: counts[1],
-        cacheRead: counts[2],
-        cacheWrite5m: counts[3],
-        cacheWrite1h: counts[4],
-        cacheWriteUnsplit: counts[5],
+        input: numbers[row + 3] ?? 0,
+        output: numbers[row + 4] ?? 0,
+        cacheRead: numbers[row + 5] ?? 0,
+        cacheWrite5m: numbers[row + 6] ?? 0,
+        cacheWrite1h: numbers[row + 7] ?? 0,
+        cacheWriteUnsplit: numbers[row + 8] ?? 0,
       },
       speed: rarities?.fast ? "fast" : "standard",
       webSearches: rarities?.webSearches ?? 0,

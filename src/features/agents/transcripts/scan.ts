@@ -2,7 +2,15 @@ import { basename } from "node:path";
 import { isRecord } from "../../../output/values.ts";
 import type { Spot } from "../model.ts";
 import { parsed, textIn, traitsOf } from "../values.ts";
-import type { Collector, Counts, Details, Digest, Piece, Rarities, StoredCall } from "./digest.ts";
+import {
+  CALL_WIDTH,
+  type Collector,
+  type Counts,
+  type Details,
+  type Digest,
+  type Piece,
+  type Rarities,
+} from "./digest.ts";
 import type { Transcript } from "./find.ts";
 import { FORMATS } from "./formats.ts";
 import { type Line, linesOf } from "./lines.ts";
@@ -13,11 +21,11 @@ export interface Scanned {
 }
 
 const HOLDS_COUNTS = /"(?:usage|assistant|token_count)"/;
-const sum = (counts: Counts) => counts.reduce((total, count) => total + count);
+const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
 
 function createCollector({ digest, details }: Scanned, path: string, mask: (text: string) => string) {
   const { memory, places, models, calls } = digest;
-  const byId = new Map(calls.map((call, index) => [call[3] || call[4], index]));
+  const byId = new Map(calls.messageIds.map((id, index) => [id || calls.requestIds[index], index]));
   const placeNumbers = new Map<string, number>();
   const masked = (text: string | undefined) => text && mask(text);
   let line: Line;
@@ -31,19 +39,20 @@ function createCollector({ digest, details }: Scanned, path: string, mask: (text
   function addCall(ids: { messageId?: string; requestId?: string }, counts: Counts, rarities: Rarities = {}): void {
     if (memory.model === undefined) setModel("unknown");
     const [messageId, requestId] = [mask(ids.messageId ?? ""), mask(ids.requestId ?? "")];
-    const call: StoredCall = [collector.at, memory.place ?? 0, memory.model ?? 0, messageId, requestId, counts];
-    if (Object.values(rarities).some((value) => value !== undefined)) call.push(rarities);
     const id = messageId || requestId;
-    const index = id ? byId.get(id) : undefined;
-    const earlier = calls[index ?? -1];
+    const known = id ? byId.get(id) : undefined;
+    const [at, place, , ...earlier] =
+      known === undefined ? [] : calls.numbers.slice(known * CALL_WIDTH, (known + 1) * CALL_WIDTH);
     // A copy from another place is kept, for the rule on side chains to judge.
-    if (index === undefined || !earlier || earlier[1] !== call[1]) {
-      byId.set(id, calls.push(call) - 1);
-      return;
-    }
-    digest.repeats += 1;
-    call[0] = earlier[0];
-    if (sum(counts) >= sum(earlier[5])) calls[index] = call;
+    const isRepeat = known !== undefined && place === memory.place;
+    if (isRepeat) digest.repeats += 1;
+    if (isRepeat && sum(counts) < sum(earlier)) return;
+    const index = isRepeat ? known : calls.messageIds.length;
+    const numbers = [(isRepeat && at) || collector.at, memory.place ?? 0, memory.model ?? 0, ...counts];
+    calls.numbers.splice(index * CALL_WIDTH, CALL_WIDTH, ...numbers);
+    [calls.messageIds[index], calls.requestIds[index]] = [messageId, requestId];
+    if (Object.values(rarities).some((value) => value !== undefined)) calls.rarities[index] = rarities;
+    byId.set(id, index);
   }
 
   function addPiece(piece: Piece, index: number): void {
