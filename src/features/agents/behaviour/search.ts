@@ -5,7 +5,6 @@ import { openInputs } from "../inputs.ts";
 import { eventNameOf } from "../logs/native.ts";
 import { agentRecord, sessionOf } from "../logs/record.ts";
 import type { Agent, Quote } from "../model.ts";
-import { CALL_WIDTH } from "../transcripts/digest.ts";
 import { cannotRead } from "../transcripts/find.ts";
 import { FORMATS } from "../transcripts/formats.ts";
 import { linesOf } from "../transcripts/lines.ts";
@@ -89,8 +88,7 @@ export async function search({ term, agent, limit }: { term: string; agent: Agen
     }
     return rows.length || logs.count(where, window);
   });
-  const isInside = ({ digest }: Loaded) =>
-    digest.calls.numbers.some((at, index) => index % CALL_WIDTH === 0 && at >= window.from && at < window.to);
+  const isInside = ({ digest }: Loaded) => digest.calls.times.some((at) => at >= window.from && at < window.to);
   settle(hits.length === 0 && !logged && !files.some(isInside));
 
   const matches = new Map<string, object>();

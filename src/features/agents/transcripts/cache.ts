@@ -129,7 +129,7 @@ export function openIndex(config: Config) {
               digest: {
                 places: [],
                 models: [],
-                calls: { numbers: [], messageIds: [], requestIds: [], rarities: {} },
+                calls: { times: [], numbers: [], messageIds: [], requestIds: [], rarities: {} },
                 repeats: 0,
                 unreadable: 0,
                 lostCalls: 0,

@@ -27,11 +27,13 @@ export interface Rarities {
   readonly failure?: Spot;
 }
 
-/** How many of a table's numbers make one call: its time, place and model, then its counts. */
-export const CALL_WIDTH = 9;
+/** How many of a table's numbers make one call: its place and model, then its counts. */
+export const CALL_WIDTH = 8;
 
 /** Columns, not objects, because reading these back is most of the time of a spend report. */
 export interface CallTable {
+  /** Apart from the other numbers, which then stay small integers and take no memory of their own. */
+  readonly times: number[];
   readonly numbers: number[];
   readonly messageIds: string[];
   readonly requestIds: string[];

@@ -5,15 +5,15 @@ import type { Loaded } from "./load.ts";
 type Shared = Omit<Happening, "at">;
 
 function addCalls({ file, digest }: Loaded, shared: readonly Shared[], calls: ApiCall[]): void {
-  const { numbers, messageIds, requestIds } = digest.calls;
+  const { times, numbers, messageIds, requestIds } = digest.calls;
   // This runs for every call of a report, so it spreads and destructures nothing.
   for (let index = 0; index < messageIds.length; index++) {
     const row = index * CALL_WIDTH;
-    const place = shared[numbers[row + 1] ?? 0];
+    const place = shared[numbers[row] ?? 0];
     if (!place) continue;
     const rarities = digest.calls.rarities[index];
     calls.push({
-      at: numbers[row] ?? 0,
+      at: times[index] ?? 0,
       agent: place.agent,
       session: place.session,
       subagent: place.subagent,
@@ -21,14 +21,14 @@ function addCalls({ file, digest }: Loaded, shared: readonly Shared[], calls: Ap
       work: place.work,
       messageId: messageIds[index] || undefined,
       requestId: requestIds[index] || undefined,
-      model: digest.models[numbers[row + 2] ?? 0] ?? "unknown",
+      model: digest.models[numbers[row + 1] ?? 0] ?? "unknown",
       tokens: {
-        input: numbers[row + 3] ?? 0,
-        output: numbers[row + 4] ?? 0,
-        cacheRead: numbers[row + 5] ?? 0,
-        cacheWrite5m: numbers[row + 6] ?? 0,
-        cacheWrite1h: numbers[row + 7] ?? 0,
-        cacheWriteUnsplit: numbers[row + 8] ?? 0,
+        input: numbers[row + 2] ?? 0,
+        output: numbers[row + 3] ?? 0,
+        cacheRead: numbers[row + 4] ?? 0,
+        cacheWrite5m: numbers[row + 5] ?? 0,
+        cacheWrite1h: numbers[row + 6] ?? 0,
+        cacheWriteUnsplit: numbers[row + 7] ?? 0,
       },
       speed: rarities?.fast ? "fast" : "standard",
       webSearches: rarities?.webSearches ?? 0,

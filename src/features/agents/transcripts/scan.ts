@@ -41,15 +41,15 @@ function createCollector({ digest, details }: Scanned, path: string, mask: (text
     const [messageId, requestId] = [mask(ids.messageId ?? ""), mask(ids.requestId ?? "")];
     const id = messageId || requestId;
     const known = id ? byId.get(id) : undefined;
-    const [at, place, , ...earlier] =
+    const [place, , ...earlier] =
       known === undefined ? [] : calls.numbers.slice(known * CALL_WIDTH, (known + 1) * CALL_WIDTH);
     // A copy from another place is kept, for the rule on side chains to judge.
     const isRepeat = known !== undefined && place === memory.place;
     if (isRepeat) digest.repeats += 1;
     if (isRepeat && sum(counts) < sum(earlier)) return;
     const index = isRepeat ? known : calls.messageIds.length;
-    const numbers = [(isRepeat && at) || collector.at, memory.place ?? 0, memory.model ?? 0, ...counts];
-    calls.numbers.splice(index * CALL_WIDTH, CALL_WIDTH, ...numbers);
+    calls.times[index] ??= collector.at;
+    calls.numbers.splice(index * CALL_WIDTH, CALL_WIDTH, memory.place ?? 0, memory.model ?? 0, ...counts);
     [calls.messageIds[index], calls.requestIds[index]] = [messageId, requestId];
     if (Object.values(rarities).some((value) => value !== undefined)) calls.rarities[index] = rarities;
     byId.set(id, index);
