@@ -9,7 +9,6 @@ import { type App, type Progress, VERSION } from "../app.ts";
 import type { RunOptions } from "../tools/run.ts";
 import { servePrompts } from "./prompts.ts";
 import { serveResources } from "./resources.ts";
-import { tasksOf } from "./tasks.ts";
 
 function progressSender({ mcpReq }: ServerContext, app: App): ((update: Progress) => void) | undefined {
   const progressToken = mcpReq._meta?.progressToken;
@@ -25,12 +24,13 @@ function progressSender({ mcpReq }: ServerContext, app: App): ((update: Progress
 }
 
 /** One server for one connection, of either protocol era. */
-export function createServer(app: App, instructions: string): Server {
-  const tasks = tasksOf(app);
+export async function createServer(app: App, instructions: string): Promise<Server> {
+  const hasLongJobs = app.catalogue.tools.some(({ input }) => input.as_task);
+  const tasks = hasLongJobs ? (await import("./tasks.ts")).tasksOf(app) : undefined;
   // Only the high-level server installs extensions. Given the capabilities, it would also install handlers of its own.
   const { server } = new McpServer(
     { name: "inquest", version: VERSION },
-    { instructions, extensions: [tasks.extension] },
+    { instructions, extensions: tasks ? [tasks.extension] : [] },
   );
   server.registerCapabilities({ tools: {}, prompts: {}, resources: {} });
   server.setRequestHandler("tools/list", async () => ({ tools: (await app.listTools()) as ListedTool[] }));
@@ -43,7 +43,7 @@ export function createServer(app: App, instructions: string): Server {
         ...(app.config.structured && { structuredContent: { ...envelope } }),
       };
     }
-    const task = await tasks.start(name, args, context, answer);
+    const task = await tasks?.start(name, args, context, answer);
     return task ?? answer(args, { abort: context.mcpReq.signal, progress: progressSender(context, app) });
   });
   servePrompts(server, app);

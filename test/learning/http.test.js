@@ -1,0 +1,19 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
+import { expect, onTestFinished, test } from "vitest";
+import { ERAS } from "../support/doors.js";
+import { serveHttp } from "../support/http-door.js";
+import { freshHome, linesOf, logFile } from "./support.js";
+
+test("over HTTP an MCP task outlives its request", async () => {
+  const env = { ...freshHome(), INQUEST_ROLE: "all" };
+  const server = await serveHttp(["--data", logFile(linesOf("cart"))], { env });
+  onTestFinished(() => server.stop());
+  const tasks = new TasksClientExtension();
+  const client = new Client({ name: "test", version: "1" }, { versionNegotiation: ERAS[2026], extensions: [tasks] });
+  await client.connect(new StreamableHTTPClientTransport(server.url));
+  onTestFinished(() => client.close());
+  const { task } = await tasks.callTool({ name: "generate_parser", arguments: { service: "cart", as_task: true } });
+  const { result } = await tasks.waitFor(task.taskId, { pollIntervalMs: 100 });
+  expect(result.content[0].text).toContain("sre_cart_service");
+}, 120_000);
