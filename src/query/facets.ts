@@ -17,8 +17,11 @@ export interface Facets {
   workloads(target: Target, call: Call): Promise<Answer<Workload[]>>;
   /** The clusters that metrics know of; empty where series carry no cluster label. */
   clusters(call: Call): Promise<Answer<string[]>>;
-  /** What is firing. An alert on a pod or a replica set names the deployment that owns it. */
-  alerts(target: Target, call: Call): Promise<Answer<Alert[]>>;
+  /**
+   * What is firing. An alert on a pod or a replica set names the deployment that owns it. `blind` repeats the note that
+   * says why an empty list may mean nothing, such as that there are no rules.
+   */
+  alerts(target: Target, call: Call): Promise<Answer<Alert[]> & { readonly blind?: string }>;
   approved(query: ApprovedQuery, call: Call): Promise<Answer<ApprovedSeries[]>>;
   inventory(query: InventoryQuery, call: Call): Promise<Answer<Deployment[]>>;
   readonly native: Native;

@@ -58,6 +58,6 @@ export class EvidenceLog {
 
   get notes(): string[] {
     const aboutLink = this.link && this.#linked.linkNote;
-    return [...this.doubts, ...this.#notes, ...(aboutLink ? [aboutLink] : [])];
+    return [...new Set([...this.doubts, ...this.#notes, ...(aboutLink ? [aboutLink] : [])])];
   }
 }

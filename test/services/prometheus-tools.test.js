@@ -119,6 +119,29 @@ test("usage from only some pods, or an alert with no namespace, rules out health
   });
 });
 
+const rulesOf = (...rules) => ({ status: 200, body: { status: "success", data: { groups: [{ rules }] } } });
+
+test.each([
+  ["its own empty list of rules", undefined, "no_data", "has no alerting rules"],
+  ["only recording rules", rulesOf({ type: "recording", health: "ok" }), "no_data", "has no alerting rules"],
+  ["a rule that fails", rulesOf({ type: "alerting", health: "err" }), "no_data", "cannot fire: 1 of 1"],
+  ["no route for rules", { status: 404, body: {} }, "no_data", "does not list"],
+  ["a working rule", rulesOf({ type: "alerting", health: "ok" }), "complete", undefined],
+])("no alert firing, on a Prometheus with %s", async (_what, rules, status, note) => {
+  const none = { status: 200, body: { status: "success", data: { result: [] } } };
+  const relayed = await relayTo(labelled, (query, { body }) => {
+    if (body.data?.groups) return rules;
+    return query.includes("ALERTS") ? none : undefined;
+  });
+  onTestFinished(relayed.close);
+  const server = await served(relayed);
+  const { data, evidence } = await server.call("get_firing_alerts", { cluster_name: "west" });
+  const health = await healthOn(server)("west", "pay");
+  expect([data.count, evidence.status, health.status]).toEqual([0, status, "healthy"]);
+  for (const { notes } of [evidence, health.evidence])
+    expect(notes.filter((text) => /rules/.test(text))).toEqual(note ? [expect.stringContaining(note)] : []);
+});
+
 test("the host and container tools read node-exporter and cAdvisor", async () => {
   const { call } = await served(unlabelled);
   const dataOf = async (tool, args = {}) => (await call(tool, args)).data;

@@ -40,7 +40,9 @@ export const getFiringAlerts = defineTool({
   input: scopeArgs,
   async run(args, context) {
     const target = targetOf(args);
-    const alerts = context.evidence.take(await context.facet("alerts")(target, context.call));
+    const answer = await context.facet("alerts")(target, context.call);
+    const alerts = context.evidence.take(answer);
+    if (answer.blind) context.evidence.doubt("no_data", answer.blind);
     if (alerts.length === 0) await checkSilence(target, context);
     return { count: alerts.length, alerts: alertRows(alerts, context) };
   },

@@ -11,8 +11,9 @@ const INSTANT: Route = { method: "POST", path: "/api/v1/query" };
 const RANGE: Route = { method: "POST", path: "/api/v1/query_range" };
 const LABELS: Route = { method: "GET", path: "/api/v1/labels" };
 const NAMES: Route = { method: "GET", path: "/api/v1/label/__name__/values" };
+const RULES: Route = { method: "GET", path: "/api/v1/rules" };
 export const ABOUT: Route = { method: "GET", path: "/api/v1/status/buildinfo" };
-export const ROUTES = [INSTANT, RANGE, LABELS, NAMES, ABOUT];
+export const ROUTES = [INSTANT, RANGE, LABELS, NAMES, RULES, ABOUT];
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -31,6 +32,8 @@ interface Body {
 
 type Point = readonly [number, string];
 type Result = { result?: readonly { metric: Labels; value?: Point; values?: readonly Point[] }[] } | null | undefined;
+
+type Rules = { groups?: readonly { rules?: readonly { type?: string; health?: string }[] }[] } | null | undefined;
 
 export const failure = (code: string, message: string) => new InquestError(NAME, code, message);
 
@@ -84,6 +87,16 @@ export function createSession(client: Client, settings: SourceSettings, call: Ca
       evaluate(RANGE, { query, start: seconds(from), end: seconds(to), step: `${stepMs}ms` }),
     labels: (window: Window) => list(LABELS, window),
     names: (window: Window) => list(NAMES, window),
+    /** Undefined where the server does not list its rules, as many that only speak PromQL do not. */
+    async alertingRules() {
+      try {
+        const data = (await send({ ...RULES, query: { type: "alert", exclude_alerts: "true" } })) as Rules;
+        return (data?.groups ?? []).flatMap(({ rules }) => rules ?? []).filter(({ type }) => type === "alerting");
+      } catch (error) {
+        if (call.abort.aborted || !(error instanceof InquestError)) throw error;
+        return undefined;
+      }
+    },
     /** For a part that may fail alone, which leaves a gap. */
     async optional<T>(what: string, work: Promise<T>): Promise<T | undefined> {
       try {

@@ -47,7 +47,11 @@ export function openPrometheus(settings: SourceSettings) {
     },
     workloads: (target: Target, call: Call) => answer(call, (session) => readWorkloads(target, session)),
     clusters: (call: Call) => answer(call, async (session) => (await readClusters(session)).filter(Boolean)),
-    alerts: (target: Target, call: Call) => answer(call, (session) => readAlerts(target, session)),
+    async alerts(target: Target, call: Call) {
+      const { value, ...about } = await answer(call, (session) => readAlerts(target, session));
+      const notes = [...(about.notes ?? []), ...(value.blind ? [value.blind] : [])];
+      return { ...about, value: value.alerts, notes, blind: value.blind };
+    },
     approved: (query: ApprovedQuery, call: Call) => answer(call, (session) => readApproved(query, session)),
     probe: (call: Call) =>
       answer(call, async (session) => {

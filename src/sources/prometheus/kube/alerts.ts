@@ -1,7 +1,7 @@
 import type { Alert, Target } from "../../../query/kube.ts";
 import type { Labels, Session } from "../api.ts";
 import { is, OWNER, podOwners, replicaSetOwners, select, union } from "../promql.ts";
-import { type Scope, scopeOf } from "./scope.ts";
+import { MEMORY_MS, type Scope, scopeOf } from "./scope.ts";
 
 /** A severity that is not known is a warning. `none` is that of alerts which always fire, such as Watchdog. */
 function severityOf({ severity = "" }: Labels): Alert["severity"] {
@@ -21,7 +21,18 @@ async function readOwners(scope: Scope, session: Session): Promise<Map<string, s
   return new Map(found.map(({ labels }) => [placeOf(labels), labels[OWNER]]));
 }
 
-export async function readAlerts(target: Target, session: Session): Promise<Alert[]> {
+/** Why no alert could fire, where that may be so. A ruler that runs elsewhere shows only in the series it writes. */
+async function blindnessOf(session: Session): Promise<string | undefined> {
+  const rules = await session.alertingRules();
+  const failing = rules?.filter(({ health }) => health === "err").length;
+  if (failing) return `Alerting rules that fail to evaluate, and so cannot fire: ${failing} of ${rules?.length}.`;
+  if (rules?.length) return undefined;
+  if ((await session.instant(`count(last_over_time(ALERTS[${MEMORY_MS}ms]))`)).length > 0) return undefined;
+  const lack = rules ? "has no alerting rules" : "does not list its alerting rules and holds no recent alert";
+  return `Prometheus ${lack}, so that none fires is no sign of health.`;
+}
+
+export async function readAlerts(target: Target, session: Session): Promise<{ alerts: Alert[]; blind?: string }> {
   const { cluster, namespace, deployment } = target;
   const scope = await scopeOf(target, session);
   const matchers = [
@@ -33,7 +44,7 @@ export async function readAlerts(target: Target, session: Session): Promise<Aler
   const needsOwners = firing.some(({ labels }) => !labels.deployment && (labels.pod || labels.replicaset));
   const owners = needsOwners ? await session.optional("the owners of pods", readOwners(scope, session)) : undefined;
 
-  return firing.flatMap(({ labels, points }) => {
+  const alerts = firing.flatMap(({ labels, points }) => {
     const owner = labels.deployment ?? owners?.get(placeOf(labels));
     if (deployment !== undefined && owner !== deployment) return [];
     const name = labels.alertname ?? "";
@@ -58,4 +69,5 @@ export async function readAlerts(target: Target, session: Session): Promise<Aler
       at: Math.round(seconds * 1000),
     }));
   });
+  return { alerts, blind: alerts.length === 0 ? await blindnessOf(session) : undefined };
 }
