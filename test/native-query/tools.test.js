@@ -71,6 +71,8 @@ const DOUBTFUL = [
   [{ query: "SELECT count(*) FROM logs", since: "2026-04-01", until: "2026-04-02" }, "no logs"],
   [{ query: "SELECT count(*) FROM logs WHERE service = 'paymnet'" }, '"payment"'],
   [{ query: "SELECT count(*) FROM logs WHERE service in ('cart', 'Payment')" }, '"Payment"'],
+  [{ query: "SELECT * FROM logs WHERE level = 'ERROR'" }, 'Did you mean "error"'],
+  [{ query: "SELECT count(*) FROM logs WHERE (attributes ->> 'route') = '/pya'" }, 'Did you mean "/pay"'],
 ];
 
 test.each(DOUBTFUL)("an empty or misspelt scope is never complete: %j", async (args, note) => {

@@ -98,8 +98,7 @@ export async function* generationsOf(text: string, limit: number, context: Conte
   const native = nativeOf(context);
   if (!native) return yield* runLucene(text, limit, context);
   const tables = evidence.take(await native.run({ text, window, limit }, call));
-  const signals = tables.flatMap((table) => table.signals ?? []);
-  await judgeScope(text, signals, context);
+  await judgeScope(text, tables, context);
   yield tables.map((table) => masked(table, mask));
 }
 
