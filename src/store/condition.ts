@@ -1,6 +1,6 @@
 import type { Selection } from "../query/plan.ts";
 import type { Equals, Predicate, Range, Regex, Wildcard, Words } from "../query/predicate.ts";
-import type { Signal } from "../query/records.ts";
+import { COMMON_FIELDS, type Signal } from "../query/records.ts";
 import { BETWEEN_WORDS, FREE_TEXT, patternOf, phraseOf } from "../query/text-search.ts";
 import type { Fields } from "./fields.ts";
 import { allOf, instant, literal, literals, number } from "./sql.ts";
@@ -61,6 +61,27 @@ function anyOf(parts: readonly Predicate[], signal: Signal, fields: Fields): str
   return tests;
 }
 
+/** In these, 1.10 is not 1.1. */
+const LABEL = /(?:^|[^a-z])(?:id|v|ver|rev|tag)$|version|release|build/i;
+/** How spreadsheets pad a number. A leading zero, or an exponent with no sign, marks an id instead. */
+const PADDED = String.raw`-?(0|[1-9]\d*)(\.\d+|(\.\d+)?[eE][+-]\d+)`;
+/** A number that is typed with zeros after other decimals may be a version, and is sought only as typed. */
+const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d{0,14}[1-9]|\.0+|(?:\.\d+)?e[+-]\d\d?)?$/i;
+
+/** The tests by which a number that a person typed finds the same number in another spelling: 30 and 30.0. */
+function sameNumber({ field, values, ignoreCase }: Equals, signal: Signal, fields: Fields): string[] {
+  const isLabel = LABEL.test(field.replace(/([a-z])([A-Z])/g, "$1_$2"));
+  if (!ignoreCase || isLabel || COMMON_FIELDS[signal].includes(field)) return [];
+  const text = fields.text(field);
+  return values
+    .filter((value) => PLAIN_NUMBER.test(value))
+    .map(Number)
+    .map((value) => {
+      const isPadded = `regexp_full_match(${text}, '${PADDED}')`;
+      return `(try_cast(${text} AS DOUBLE) = ${number(value)} AND (${text} = '${value}' OR ${isPadded}))`;
+    });
+}
+
 function equal({ field, values, ignoreCase }: Equals, fields: Fields): string {
   if (values.length === 0) return "false";
   const value = ignoreCase ? `lower(${fields.text(field)})` : fields.text(field);
@@ -92,8 +113,11 @@ export function condition(predicate: Predicate, signal: Signal, fields: Fields):
       return `(${condition(predicate.of, signal, fields)}) IS NOT TRUE`;
     case "exists":
       return `${fields.presence(predicate.field) ?? `${fields.text(predicate.field)} IS NOT NULL`}`;
-    case "equals":
-      return equal(predicate, fields);
+    case "equals": {
+      // The SQL that is shown as evidence leaves the spellings out.
+      const others = fields.search ? [] : sameNumber(predicate, signal, fields);
+      return others.length > 0 ? `(${[equal(predicate, fields), ...others].join(" OR ")})` : equal(predicate, fields);
+    }
     case "range":
       return within(predicate, fields);
     default:
