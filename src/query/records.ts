@@ -50,6 +50,9 @@ export interface Records {
 /** A record as a source returns it. `ref` finds it again, and `shape` is there when it was asked for. */
 export type Row<S extends Signal = Signal> = { [K in Signal]: Records[K] & { ref: string; shape?: string } }[S];
 
+/** Stands in a result for the service, host or metric of records that name none. */
+export const UNNAMED = "(unnamed)";
+
 /** Any other field of a signal is an attribute. */
 export const COMMON_FIELDS: Readonly<Record<Signal, readonly string[]>> = {
   logs: ["timestamp", "service", "host", "level", "message", "trace_id", "span_id"],

@@ -37,7 +37,9 @@ test.each([
   ["logs_for_service", { service: "dead" }],
   ["soc_timeline", { service: "dead" }],
 ])("%s names a service that stopped logging while the others went on", async (tool, args) => {
-  const silences = (await ask(tool, args)).evidence.notes.filter((note) => note.includes("has sent no"));
+  const { status, notes } = (await ask(tool, args)).evidence;
+  const silences = notes.filter((note) => note.includes("has sent no"));
+  expect(status).toBe("stale");
   expect(silences).toEqual([expect.stringMatching(/^dead has sent no logs for 45m/)]);
 });
 

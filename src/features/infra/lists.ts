@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { suggest } from "../../query/nearest.ts";
 import { count, lastSeen } from "../../query/plan.ts";
-import { SIGNALS } from "../../query/records.ts";
+import { SIGNALS, UNNAMED } from "../../query/records.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { defineTool, windowArgs } from "../../tools/define.ts";
 import { ifSilent, lastOf, presence } from "./present.ts";
@@ -55,7 +55,7 @@ export const listMetrics = defineTool({
       { groupBy: ["metric", ...(isDescribed ? DESCRIPTION : [])], measures },
     ]);
     const known = table.groups.map(({ keys: [metric, kind, unit], values: { records, seen } }) => ({
-      metric: metric ?? "(none)",
+      metric: metric ?? UNNAMED,
       kind: kind ?? undefined,
       unit: unit ?? undefined,
       points: records,

@@ -1,3 +1,4 @@
+import { UNNAMED } from "../../query/records.ts";
 // Which labels say what a series is about.
 import type { Quantity } from "./quantities.ts";
 
@@ -40,7 +41,7 @@ export const containerOf = (labels: Labels) =>
 /** Undefined for a series that is no such subject. Where none is `named`, a source took the container for the service. */
 export function subjectOf(per: Quantity["per"], labels: Labels, named: boolean): Subject | undefined {
   // In Kubernetes the common field `host` is the pod.
-  const host = firstOf(labels, firstOf(labels, NAMESPACE) ? [...NODE, "instance", "host"] : MACHINE) ?? "(none)";
+  const host = firstOf(labels, firstOf(labels, NAMESPACE) ? [...NODE, "instance", "host"] : MACHINE) ?? UNNAMED;
   if (per === "host") return { host };
   if (per === "mount")
     return IMAGES.includes(firstOf(labels, FORMAT) ?? "") ? undefined : { host, mount: firstOf(labels, MOUNT) };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { suggest } from "../../query/nearest.ts";
 import { count, lastSeen, type Measure, type Table } from "../../query/plan.ts";
 import { isFailedSpan } from "../../query/predicate.ts";
-import { SIGNALS, type Signal } from "../../query/records.ts";
+import { SIGNALS, type Signal, UNNAMED } from "../../query/records.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { errorFilter } from "../patterns/index.ts";
 import { NO_SPAN_STATUS, spansHaveStatus } from "./fields.ts";
@@ -98,14 +98,14 @@ export const listServices = defineTool({
     const merged = new Map<string, { counts: Record<string, number | null>; last: number }>();
     for (const { keys, values } of tables.flatMap((table) => table.groups)) {
       const { last, ...counts } = values;
-      const service = keys[0] ?? "(none)";
+      const service = keys[0] ?? UNNAMED;
       const known = merged.get(service);
       merged.set(service, { counts: { ...known?.counts, ...counts }, last: Math.max(known?.last ?? 0, last ?? 0) });
     }
     const columns = [...new Set([...merged.values()].flatMap(({ counts }) => Object.keys(counts)))];
     const zeros = Object.fromEntries(columns.map((column) => [column, 0]));
     return {
-      total: merged.size - Number(merged.has("(none)")),
+      total: merged.size - Number(merged.has(UNNAMED)),
       services: [...merged].map(([service, { counts, last }]) => ({
         service,
         ...zeros,

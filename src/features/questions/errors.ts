@@ -1,9 +1,10 @@
 import { count, lastSeen } from "../../query/plan.ts";
+import { UNNAMED } from "../../query/records.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { headline, percent } from "../logs/index.ts";
 import { errorFilter, minePatterns } from "../patterns/index.ts";
-import { noteSilences } from "./presence.ts";
-import { describeSeries, seriesByService, UNNAMED } from "./service-series.ts";
+import { doubtSilences } from "./presence.ts";
+import { describeSeries, seriesByService } from "./service-series.ts";
 
 const errorsByService = defineTool({
   name: "errors_by_service",
@@ -16,7 +17,7 @@ const errorsByService = defineTool({
     const isError = await errorFilter(context);
     const measures = { errors: count(isError), lines: count(), last: lastSeen(isError) };
     const [table] = await context.logs.aggregate([{ groupBy: ["service"], measures }]);
-    await noteSilences(context);
+    await doubtSilences(context);
     const services = table.groups.flatMap(({ keys, values: { errors, lines, last } }) =>
       errors
         ? {
@@ -41,7 +42,7 @@ const sreErrorRate = defineTool({
   rollUp: true,
   input: windowArgs("1h"),
   async run(_args, context) {
-    const [series] = await Promise.all([seriesByService(await errorFilter(context), context), noteSilences(context)]);
+    const [series] = await Promise.all([seriesByService(await errorFilter(context), context), doubtSilences(context)]);
     return describeSeries(series, context);
   },
 });

@@ -3,12 +3,13 @@ import { MINUTE_MS } from "../../query/duration.ts";
 import { invalid } from "../../query/errors.ts";
 import { and, exists, isFailedSpan, type Predicate } from "../../query/predicate.ts";
 import type { Row } from "../../query/records.ts";
+import { UNNAMED } from "../../query/records.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { errorFilter } from "../patterns/index.ts";
 import { deepestFailure, forestOf, onePerTrace, readTraces, serviceArg, serviceFilter } from "../traces/index.ts";
-import { noteSilences } from "./presence.ts";
-import { minutesOf, recentAndEarlier, rounded, seriesByService, UNNAMED } from "./service-series.ts";
+import { doubtSilences } from "./presence.ts";
+import { minutesOf, recentAndEarlier, rounded, seriesByService } from "./service-series.ts";
 
 const NODES = ["start", "check_log_spike", "check_traces"] as const;
 const ELEVATED_PER_MINUTE = 10;
@@ -28,7 +29,7 @@ interface Step {
 async function start(where: Predicate, context: Context): Promise<Step> {
   const series = await seriesByService(and(where, await errorFilter(context)), context);
   await context.judgeCoverage();
-  const { sightings, silences } = await noteSilences(context, where);
+  const sightings = await doubtSilences(context, where);
   const lines = new Map(sightings.map(({ service, records }) => [service, records]));
   const rates = series.services.map(({ service, total, counts }) => ({
     service,
@@ -42,7 +43,7 @@ async function start(where: Predicate, context: Context): Promise<Step> {
     (total >= FEWEST_ERRORS && total >= ELEVATED_SHARE * (lines.get(service) ?? Infinity)) ||
     (recent >= 2 && recent > SPIKE_FACTOR * (earlier ?? recent));
   const worst = rates.find(isElevated) ?? rates.find(({ peak }) => peak > ELEVATED_PER_MINUTE) ?? rates[0];
-  const isSure = context.evidence.status === "complete" && silences.length === 0;
+  const isSure = context.evidence.status === "complete";
   const calm = isSure
     ? "Logs are arriving, and"
     : "Cannot tell, since some logs are missing or late (see the notes). In those that came,";

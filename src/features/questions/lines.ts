@@ -6,7 +6,7 @@ import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { headline } from "../logs/index.ts";
 import { errorFilter } from "../patterns/index.ts";
 import { serviceFilter } from "../traces/index.ts";
-import { noteSilences, presenceOf, silencesOf } from "./presence.ts";
+import { doubtSilences, presenceOf, silencesOf } from "./presence.ts";
 
 export const serviceName = z.string().trim().min(1).max(256);
 
@@ -43,7 +43,7 @@ const logsForService = defineTool({
   input: { service: serviceName, ...windowArgs("1h") },
   async run({ service }, context) {
     const where = await serviceFilter(context.logs, service);
-    await noteSilences(context, where);
+    await doubtSilences(context, where);
     return newestLines(where, 50, context);
   },
 });
@@ -70,7 +70,7 @@ const socTimeline = defineTool({
   async run({ service }, context) {
     const { logs, metrics, clock, fit } = context;
     const { where, signals } = await presenceOf(service, context);
-    for (const silence of silencesOf(Object.values(signals), context)) context.evidence.note(silence);
+    for (const silence of silencesOf(Object.values(signals), context)) context.evidence.doubt("stale", silence);
     const rows = signals.logs
       ? await logs.rows({ where, limit: TIMELINE_EVENTS, sort: NEWEST_FIRST, commonOnly: true })
       : [];

@@ -44,14 +44,14 @@ export function silencesOf(sightings: readonly Sighting[], { window, clock, conf
 
 const MOST_SILENCES = 5;
 
-/** Says which services have stopped logging, since their lack of errors is no sign of health. */
-export async function noteSilences(context: Context, where?: Predicate) {
+/** Lowers the status for the services that have stopped logging, since their lack of errors is no sign of health. */
+export async function doubtSilences(context: Context, where?: Predicate) {
   const sightings = await sightingsOf(context, ["logs"], where);
   const silences = silencesOf(sightings, context);
-  for (const silence of silences.slice(0, MOST_SILENCES)) context.evidence.note(silence);
+  for (const silence of silences.slice(0, MOST_SILENCES)) context.evidence.doubt("stale", silence);
   if (silences.length > MOST_SILENCES)
     context.evidence.note(`${silences.length - MOST_SILENCES} more services have stopped logging.`);
-  return { sightings, silences };
+  return sightings;
 }
 
 /** The signals that hold a service. When none does, the result is `no_data` and names the nearest one. */

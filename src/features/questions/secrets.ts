@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { createMask, placeholderKinds } from "../../output/mask/index.ts";
+import { UNNAMED } from "../../query/records.ts";
 import { obtain } from "../../stats/collections.ts";
 import { defineTool, windowArgs } from "../../tools/define.ts";
-import { UNNAMED } from "./service-series.ts";
 
 const MOST_LINES = 20_000;
 /** The kind of placeholder that each sort of personal data gets. */

@@ -1,12 +1,11 @@
 import { formatDuration, MINUTE_MS } from "../../query/duration.ts";
 import { count } from "../../query/plan.ts";
 import { and, type Predicate } from "../../query/predicate.ts";
+import { UNNAMED } from "../../query/records.ts";
 import { within } from "../../query/window.ts";
 import { groupBy } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { roundInterval } from "../logs/index.ts";
-
-export const UNNAMED = "(none)";
 
 export interface ServiceSeries {
   readonly start: number;

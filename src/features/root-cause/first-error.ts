@@ -1,10 +1,11 @@
 import { and, equals, exists, not, type Predicate } from "../../query/predicate.ts";
 import type { Row } from "../../query/records.ts";
+import { UNNAMED } from "../../query/records.ts";
 import { maxBy } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { templateOf } from "../patterns/index.ts";
 import { INCIDENT } from "./judge.ts";
-import { type Observations, UNNAMED } from "./observations.ts";
+import type { Observations } from "./observations.ts";
 import type { Suspect } from "./rank.ts";
 
 const LINES_READ = 50;

@@ -54,6 +54,3 @@ export interface Observations {
   readonly lines: readonly Line[];
   readonly changes: readonly Change[];
 }
-
-/** Stands for the service of records that name none. */
-export const UNNAMED = "(unnamed)";

@@ -1,9 +1,9 @@
 import { median, sum } from "simple-statistics";
+import { UNNAMED } from "../../query/records.ts";
 import { groupBy, maxBy } from "../../stats/collections.ts";
 import type { Change } from "../changes/index.ts";
 import type { Reaches } from "./call-graph.ts";
 import type { Finding, Scene } from "./finding.ts";
-import { UNNAMED } from "./observations.ts";
 
 export interface Suspect {
   readonly service: string;

@@ -1,7 +1,8 @@
 import { count } from "../../../query/plan.ts";
 import type { Predicate } from "../../../query/predicate.ts";
+import { UNNAMED } from "../../../query/records.ts";
 import type { Grid } from "../grid.ts";
-import { type Activity, UNNAMED } from "../observations.ts";
+import type { Activity } from "../observations.ts";
 import { countsOf, levelsOf, overGrid, type Plan, seriesOf } from "./series.ts";
 
 interface Counting {

@@ -1,5 +1,6 @@
 import { and, equals, exists, not, or, type Predicate, words } from "../../../query/predicate.ts";
 import type { Row } from "../../../query/records.ts";
+import { UNNAMED } from "../../../query/records.ts";
 import { hullOf } from "../../../query/window.ts";
 import { mineTemplates } from "../../../stats/patterns/index.ts";
 import type { Context } from "../../../tools/define.ts";
@@ -8,7 +9,7 @@ import { errorFilter } from "../../logs/index.ts";
 import { planSurvey, type Survey } from "../../patterns/index.ts";
 import { planTraceSample } from "../../traces/index.ts";
 import type { Grid } from "../grid.ts";
-import { type Complaint, type Line, UNNAMED } from "../observations.ts";
+import type { Complaint, Line } from "../observations.ts";
 import { planActivity } from "./activity.ts";
 import { sendTogether } from "./series.ts";
 
