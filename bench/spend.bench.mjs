@@ -1,17 +1,16 @@
 // A week's spend over a large folder of made-up transcripts, beside ccusage. BENCH_TRANSCRIPT_MB sets its size.
 import { strictEqual } from "node:assert";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { median } from "simple-statistics";
+import { ccusageReport } from "../test/services/support/ccusage.js";
 import { scratch } from "../test/support/doors.js";
 import { homeAt } from "../test/support/transcripts.js";
 import { timed, timedInquest } from "./support/timed.mjs";
 import { writeTranscripts } from "./support/transcript-folder.mjs";
 
 const BYTES = Number(process.env.BENCH_TRANSCRIPT_MB ?? 500) * 1e6;
-const CCUSAGE = join(dirname(createRequire(import.meta.url).resolve("ccusage/package.json")), "src", "cli.js");
 
 export default function measure() {
+  const report = ccusageReport();
   const home = scratch();
   const held = writeTranscripts(home, BYTES);
 
@@ -21,7 +20,7 @@ export default function measure() {
     return run;
   }
   function ccusage() {
-    const run = timed(process.execPath, [CCUSAGE, "claude", "daily", "--offline", "--json"], homeAt(home));
+    const run = timed(process.execPath, report, homeAt(home));
     strictEqual(run.output.totals.totalTokens, held.tokens);
     return run;
   }

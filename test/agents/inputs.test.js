@@ -1,9 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { environment, jsonLines, scratch, writeFiles } from "../support/doors.js";
+import { jsonLines, writeFiles } from "../support/doors.js";
 import { conversation, forwardedLogs, nativeEvents, otlpLogs, transcripts } from "../support/transcripts.js";
 import { bash, readFile, tokensOf, userWith } from "./support.js";
 
@@ -210,21 +208,5 @@ describe("copies in transcripts", () => {
     const { calls, coverage, notes } = await user.activity();
     expect([tokensOf(calls), coverage.unreadableLines]).toEqual([SHOP_TOKENS, 2]);
     expect(notes).toContain("Transcript lines skipped because they do not parse: 2.");
-  });
-});
-
-test("the tokens are those that ccusage counts", async () => {
-  const user = userWith([shop]);
-  const cli = join(dirname(createRequire(import.meta.url).resolve("ccusage/package.json")), "src", "cli.js");
-  const empty = scratch();
-  const env = environment({ HOME: empty, USERPROFILE: empty, CLAUDE_CONFIG_DIR: join(user.home, ".claude") });
-  const { totals } = JSON.parse(
-    execFileSync(process.execPath, [cli, "claude", "daily", "--offline", "--json"], { env, cwd: empty }),
-  );
-  expect(tokensOf((await user.activity()).calls)).toEqual({
-    input: totals.inputTokens,
-    output: totals.outputTokens,
-    cacheRead: totals.cacheReadTokens,
-    cacheWrite: totals.cacheCreationTokens,
   });
 });
