@@ -4,7 +4,7 @@ import type { ScanResult } from "../src/features/scan/result.ts";
 import type { Envelope } from "../src/query/envelope.ts";
 import { Shown } from "./kit/answer.tsx";
 import { dateAndTime } from "./kit/format.ts";
-import { Card } from "./kit/parts.tsx";
+import { Card, DemoBadge } from "./kit/parts.tsx";
 import { SessionContext } from "./session.ts";
 import { Findings } from "./views/findings.tsx";
 import { type Edge, ServiceMap } from "./views/service-map.tsx";
@@ -32,6 +32,7 @@ const Report = ({ cause, scan, map, version, timezone, css }: Investigation) => 
       <main class="report">
         <header>
           <h1>Investigation</h1>
+          {cause.evidence.instance === "demo" && <DemoBadge />}
           <span class="muted">{`Inquest ${version} · written ${dateAndTime(cause.observed_at)} · times in ${timezone}`}</span>
         </header>
         <Shown envelope={cause} drawsNoData>

@@ -14,6 +14,8 @@ export interface Session {
   readonly timezone: string;
   readonly instances: readonly string[];
   readonly tools: readonly ListedTool[];
+  /** Why the config does not load. */
+  readonly problem?: string;
   /** Call it after the config has changed. */
   reload(): void;
 }

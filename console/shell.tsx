@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { useAddress } from "./address.ts";
-import { Empty, Notice } from "./kit/parts.tsx";
+import { DemoBadge, Empty, Notice } from "./kit/parts.tsx";
 import { SECTIONS } from "./pages/index.ts";
 import { ScopeBar } from "./scope-bar.tsx";
 import { useSession } from "./session.ts";
@@ -27,8 +27,8 @@ function ThemeSwitch() {
 
 export function Shell() {
   const [path, navigate] = useLocation();
-  const { href } = useAddress();
-  const { version, timezone, instances } = useSession();
+  const { href, scope } = useAddress();
+  const { version, timezone, instances, problem } = useSession();
   const [round, setRound] = useState(0);
   const page = Object.values(SECTIONS)
     .flat()
@@ -48,6 +48,8 @@ export function Shell() {
     addEventListener("click", follow);
     return () => removeEventListener("click", follow);
   }, []);
+  const isBlocked = problem && !page?.mendsConfig;
+  const isDemo = (scope.instance ?? instances[0]) === "demo";
   return (
     <div class="shell">
       <a class="skip" href="#main">
@@ -77,16 +79,26 @@ export function Shell() {
       <main id="main">
         <header>
           <h1>{page?.title ?? "Not found"}</h1>
-          {page?.scope && <ScopeBar hasWindow={page.scope === "window"} onRefresh={() => setRound(round + 1)} />}
+          {page?.scope && isDemo && <DemoBadge />}
+          {page?.scope && !problem && (
+            <ScopeBar hasWindow={page.scope === "window"} onRefresh={() => setRound(round + 1)} />
+          )}
         </header>
-        {page?.scope && instances.length === 0 && (
+        {page?.scope && !problem && instances.length === 0 && (
           <Notice tone="plain">
             <span>
               Nothing is set up yet. Start with the <a href="/setup">checklist</a>.
             </span>
           </Notice>
         )}
-        {page ? <page.view key={round} /> : <Empty title="There is no such page" />}
+        {isBlocked && (
+          <Notice tone="bad">
+            <span>
+              The config does not load: {problem} <a href="/setup/file">Mend the file</a>
+            </span>
+          </Notice>
+        )}
+        {page ? !isBlocked && <page.view key={round} /> : <Empty title="There is no such page" />}
       </main>
     </div>
   );

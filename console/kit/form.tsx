@@ -25,24 +25,29 @@ export function useAction() {
 interface FormProps {
   readonly submit: string;
   readonly class?: string;
+  /** More buttons. The name and value of the one that submits are among the values. */
+  readonly others?: ComponentChildren;
   /** Gets the fields that are not empty. */
   onSubmit(values: Values): unknown;
   readonly children: ComponentChildren;
 }
 
-export function Form({ submit, onSubmit, children, class: layout = "form" }: FormProps) {
+export function Form({ submit, onSubmit, others, children, class: layout = "form" }: FormProps) {
   const { run, isBusy, outcome } = useAction();
   function send(event: JSX.TargetedSubmitEvent<HTMLFormElement>) {
     event.preventDefault();
-    const filled = [...new FormData(event.currentTarget)].filter(([, value]) => value !== "");
+    const filled = [...new FormData(event.currentTarget, event.submitter)].filter(([, value]) => value !== "");
     if (!isBusy) run(() => onSubmit(Object.fromEntries(filled) as Values));
   }
   return (
     <form class={layout} onSubmit={send}>
       {children}
-      <button type="submit" class="primary" aria-busy={isBusy}>
-        {submit}
-      </button>
+      <div class="actions">
+        <button type="submit" class="primary" aria-busy={isBusy}>
+          {submit}
+        </button>
+        {others}
+      </div>
       {outcome}
     </form>
   );
@@ -62,10 +67,11 @@ type ChoiceProps = {
   label: string;
   options: readonly string[];
   initial?: string;
+  hint?: string;
 } & JSX.SelectHTMLAttributes<HTMLSelectElement>;
 
 /** An empty option reads as `(none)`. */
-export function Choice({ label, options, initial, ...select }: ChoiceProps) {
+export function Choice({ label, options, initial, hint, ...select }: ChoiceProps) {
   const [chosen, choose] = useState(initial ?? options[0]);
   return (
     <label class="field">
@@ -77,6 +83,17 @@ export function Choice({ label, options, initial, ...select }: ChoiceProps) {
           </option>
         ))}
       </select>
+      {hint && <small>{hint}</small>}
     </label>
   );
 }
+
+export const Switch = ({
+  label,
+  ...input
+}: { label: ComponentChildren } & Omit<JSX.InputHTMLAttributes<HTMLInputElement>, "label">) => (
+  <label class="switch">
+    <input type="checkbox" {...input} />
+    {label}
+  </label>
+);

@@ -15,6 +15,35 @@ export const Badge = ({ word, tone }: { word: string; tone?: Tone }) => (
   <span class={`badge ${tone ?? toneOf(word)}`}>{words(word)}</span>
 );
 
+export const DemoBadge = () => <Badge word="Demo: synthetic data" tone="warn" />;
+
+/** A declaration's text, in which backticks mark code. */
+export const Prose = ({ text }: { text: string }) => (
+  <>{text.split("`").map((part, at) => (at % 2 ? <code key={part}>{part}</code> : part))}</>
+);
+
+interface RowButtonProps {
+  readonly label: string;
+  /** What it acts on, for a screen reader and for the question. */
+  readonly of: string;
+  /** It asks first. */
+  readonly asks?: boolean;
+  readonly disabled?: boolean;
+  onClick(): void;
+}
+
+export const RowButton = ({ label, of, asks, disabled, onClick }: RowButtonProps) => (
+  <button
+    type="button"
+    class="small"
+    aria-label={`${label} ${of}`}
+    disabled={disabled}
+    onClick={() => (!asks || confirm(`${label}: ${of}?`)) && onClick()}
+  >
+    {label}
+  </button>
+);
+
 interface CardProps {
   readonly title: string;
   readonly aside?: ComponentChildren;
@@ -63,8 +92,9 @@ export const Table = <Row,>({ rows, columns }: { rows: readonly Row[]; columns: 
         </tr>
       </thead>
       <tbody>
-        {rows.map((row) => (
-          <tr key={row}>
+        {rows.map((row, at) => (
+          // By place, so that a row keeps the focus when its table is asked for again.
+          <tr key={at}>
             {columns.map((column) => (
               <td key={column.title} class={column.class}>
                 {column.cell(row)}

@@ -3,7 +3,7 @@ import { act, useTool } from "../api.ts";
 import { Answer } from "../kit/answer.tsx";
 import { Choice, Field, Form, useAction, type Values } from "../kit/form.tsx";
 import { dateAndTime } from "../kit/format.ts";
-import { Badge, Card, type Column, Empty, Table } from "../kit/parts.tsx";
+import { Badge, Card, type Column, Empty, RowButton, Table } from "../kit/parts.tsx";
 
 interface Alert {
   readonly name: string;
@@ -67,12 +67,8 @@ function Connections({ connections }: { connections: readonly Connection[] }) {
       cell: ({ waiting, problem }) => [waiting || "None", problem].filter(Boolean).join(": "),
     },
     {
-      title: "Test",
-      cell: ({ name }) => (
-        <button type="button" aria-label={`Test ${name}`} onClick={() => test(name)}>
-          Send
-        </button>
-      ),
+      title: "Actions",
+      cell: ({ name }) => <RowButton label="Test" of={name} onClick={() => test(name)} />,
     },
   ];
   return (
@@ -88,8 +84,7 @@ export function Alerts() {
   const alerts = useTool<{ alerts: Alert[] }>("list_alerts", {}, POLL_MS);
   const connections = useTool<{ connections: Connection[] }>("list_connections", {}, POLL_MS);
   const { run, outcome } = useAction();
-  const remove = (name: string) =>
-    confirm(`Delete the alert ${name}?`) && run(() => act("delete_alert", { name }).then(alerts.reload));
+  const remove = (name: string) => run(() => act("delete_alert", { name }).then(alerts.reload));
   const columns: Column<Alert>[] = [
     { title: "State", class: "tight", cell: ({ state }) => <Badge word={state} /> },
     { title: "Alert", class: "tight", cell: ({ name }) => <a href={href("/runs", { name })}>{name}</a> },
@@ -98,15 +93,13 @@ export function Alerts() {
     { title: "Watches", cell: ({ watches, every }) => `${watches}, every ${every}` },
     { title: "Notifies", cell: ({ notify }) => notify || "nobody" },
     {
-      title: "Change",
+      title: "Actions",
       class: "tight",
       cell: ({ name, from }) =>
         from === "config" ? (
           <span class="muted">in the config</span>
         ) : (
-          <button type="button" aria-label={`Delete ${name}`} onClick={() => remove(name)}>
-            Delete
-          </button>
+          <RowButton label="Delete" of={name} asks onClick={() => remove(name)} />
         ),
     },
   ];

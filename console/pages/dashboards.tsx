@@ -1,11 +1,12 @@
+import type { ComponentChildren } from "preact";
 import type { Verdict } from "../../src/features/root-cause/verdict.ts";
 import type { ScanResult } from "../../src/features/scan/result.ts";
 import type { Evidence } from "../../src/query/envelope.ts";
 import { useAddress } from "../address.ts";
-import { act, useApi, useTool } from "../api.ts";
+import { act, api, useApi, useTool } from "../api.ts";
 import { Answer } from "../kit/answer.tsx";
 import { useAction } from "../kit/form.tsx";
-import { Card, Empty } from "../kit/parts.tsx";
+import { Card, Empty, RowButton } from "../kit/parts.tsx";
 import { ResultView } from "../views/data.tsx";
 import { Findings } from "../views/findings.tsx";
 import { type Edge, ServiceMap } from "../views/service-map.tsx";
@@ -34,27 +35,57 @@ function drawn(tool: string, data: object, evidence: Evidence) {
   return <ResultView data={data} />;
 }
 
-function Panel({ panel: { title, tool, args }, since }: { panel: PanelDefinition; since?: string }) {
+type PanelProps = { panel: PanelDefinition; since?: string; children: ComponentChildren };
+
+function Panel({ panel: { title, tool, args }, since, children }: PanelProps) {
   const { scope, place } = useAddress();
   const body = { tool, args: { ...place, ...args }, defaults: { since, ...scope }, readOnly: true };
   const result: ReturnType<typeof useTool<object>> = useApi("call", body, REFRESH_MS);
   return (
-    <Card title={title} aside={<code>{tool}</code>}>
+    <Card
+      title={title}
+      aside={
+        <>
+          <code>{tool}</code>
+          {children}
+        </>
+      }
+    >
       <Answer of={result}>{(data, evidence) => drawn(tool, data, evidence)}</Answer>
     </Card>
   );
 }
 
-function Dashboard({ name }: { name: string }) {
-  const dashboard = useTool<{ definition: Definition }>("get_dashboard", { name });
+function Dashboard({ name, onDeleted }: { name: string; onDeleted(): void }) {
+  const { place, href } = useAddress();
+  const dashboard = useTool<{ from: string; definition: Definition }>("get_dashboard", { name });
+  const { run, outcome } = useAction();
+  const removePanel = (at: number, title: string) =>
+    run(() => api("change_panels", { ...place, name, remove: { at, title } }).then(dashboard.reload));
+  const remove = () => run(() => act("delete_dashboard", { name }).then(onDeleted));
   return (
     <Answer of={dashboard}>
-      {({ definition: { description, since, panels } }) => (
+      {({ from, definition: { description, since, panels } }) => (
         <>
-          {description && <p class="muted">{description}</p>}
+          <div class="actions">
+            <p class="muted grow">{description}</p>
+            {from === "saved" ? (
+              <>
+                <a href={href("/setup/playground")}>Add a panel from the playground</a>
+                <RowButton label="Delete" of={name} asks onClick={remove} />
+              </>
+            ) : (
+              <span class="muted">Declared in the config</span>
+            )}
+          </div>
+          {outcome}
           <div class="panels">
-            {panels.map((panel) => (
-              <Panel key={panel} panel={panel} since={since} />
+            {panels.map((panel, at) => (
+              <Panel key={panel} panel={panel} since={since}>
+                {from === "saved" && panels.length > 1 && (
+                  <RowButton label="Remove" of={panel.title} asks onClick={() => removePanel(at, panel.title)} />
+                )}
+              </Panel>
             ))}
           </div>
         </>
@@ -81,8 +112,12 @@ function FirstDashboard({ onSaved }: { onSaved(): void }) {
 }
 
 export function Dashboards() {
-  const { params, href } = useAddress();
+  const { params, href, change } = useAddress();
   const listed = useTool<{ dashboards: { name: string }[] }>("list_dashboards");
+  function onDeleted() {
+    change({ name: undefined });
+    listed.reload();
+  }
   return (
     <Answer of={listed}>
       {({ dashboards }) => {
@@ -97,7 +132,7 @@ export function Dashboards() {
                 </a>
               ))}
             </nav>
-            <Dashboard name={shown} />
+            <Dashboard key={shown} name={shown} onDeleted={onDeleted} />
           </>
         );
       }}

@@ -3,13 +3,13 @@ import { act, useTool } from "../api.ts";
 import { Answer } from "../kit/answer.tsx";
 import { useAction } from "../kit/form.tsx";
 import { dateAndTime } from "../kit/format.ts";
-import { Badge, Card, type Column, Empty, Facts, Table } from "../kit/parts.tsx";
+import { Badge, Card, type Column, Empty, Facts, RowButton, Table } from "../kit/parts.tsx";
 import { ResultView } from "../views/data.tsx";
 import { POLL_MS } from "./alerts.tsx";
 
 type Run = { id: number; time: string; name: string; event: string; summary: string; notified?: string };
 type Detail = Run & { steps: { tool: string; status: string; text: string }[]; deliveries: object[] };
-type Workflow = { name: string; steps: string; notify: string };
+type Workflow = { name: string; steps: string; notify: string; from: string };
 
 function RunDetail({ id }: { id: string }) {
   const run = useTool<Detail>("get_run", { id }, POLL_MS);
@@ -42,16 +42,18 @@ function Workflows() {
   const { run, isBusy, outcome } = useAction();
   const start = (name: string) =>
     run(() => act<Run>("run_workflow", { ...scope, name }).then(({ id }) => change({ run: String(id) })));
+  const remove = (name: string) => run(() => act("delete_workflow", { name }).then(listed.reload));
   const columns: Column<Workflow>[] = [
     { title: "Name", class: "tight", cell: ({ name }) => <strong>{name}</strong> },
     { title: "Steps", class: "wide", cell: ({ steps }) => steps },
     { title: "Notifies", class: "tight", cell: ({ notify }) => notify || "nobody" },
     {
-      title: "Run",
-      cell: ({ name }) => (
-        <button type="button" aria-label={`Run ${name}`} disabled={isBusy} onClick={() => start(name)}>
-          Run
-        </button>
+      title: "Actions",
+      cell: ({ name, from }) => (
+        <div class="buttons">
+          <RowButton label="Run" of={name} disabled={isBusy} onClick={() => start(name)} />
+          {from === "saved" && <RowButton label="Delete" of={name} asks onClick={() => remove(name)} />}
+        </div>
       ),
     },
   ];

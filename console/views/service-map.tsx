@@ -30,6 +30,8 @@ const labelOf = ({ calls, error_percent, p95_ms }: Edge) =>
     .filter(Boolean)
     .join(" · ");
 
+const widthOf = (edge: Edge) => labelOf(edge).length * 6;
+
 function layOut(edges: readonly Edge[]) {
   const services = [...new Set(edges.flatMap(({ from, to }) => [from, to]))];
   // The layout keeps its nodes in plain objects, where a service's own name could be `constructor`.
@@ -44,7 +46,7 @@ function layOut(edges: readonly Edge[]) {
   for (const service of services)
     graph.setNode(idOf(service), { width: service.length * LETTER_WIDTH + 30, height: NODE_HEIGHT });
   for (const edge of edges)
-    graph.setEdge(idOf(edge.from), idOf(edge.to), { width: labelOf(edge).length * 6, height: 22, labelpos: "c" });
+    graph.setEdge(idOf(edge.from), idOf(edge.to), { width: widthOf(edge), height: 22, labelpos: "c" });
   dagre.layout(graph);
   return {
     size: graph.graph() as { width: number; height: number },
@@ -64,6 +66,13 @@ const curveThrough = (points: readonly Point[]) =>
       return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`;
     })
     .join("");
+
+/** The bends of a link, with a level stretch beneath its label, so that the curve cannot cross the text. */
+function levelled(points: readonly Point[], label: Point, width: number): Point[] {
+  const way = Math.sign((points.at(-1)?.x ?? 0) - (points[0]?.x ?? 0));
+  const stretch = [-way, way].map((side) => ({ x: label.x + (side * width) / 2, y: label.y }));
+  return points.slice(1, -1).flatMap((point) => (point.x === label.x ? stretch : point));
+}
 
 interface ServiceMapProps {
   readonly edges: readonly Edge[];
@@ -104,7 +113,11 @@ export function ServiceMap({ edges, origin, logsOf }: ServiceMapProps) {
         {links.map(({ edge, points, x, y }) => (
           <g key={edge} class={isFailing(edge) ? "link failing" : "link"}>
             <path
-              d={curveThrough([...sideOf(edge.from, 1), ...points.slice(1, -1), ...sideOf(edge.to, -1)])}
+              d={curveThrough([
+                ...sideOf(edge.from, 1),
+                ...levelled(points, { x, y }, widthOf(edge)),
+                ...sideOf(edge.to, -1),
+              ])}
               marker-end="url(#arrow)"
             />
             <text x={x} y={y - 7}>

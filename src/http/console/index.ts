@@ -6,6 +6,7 @@ import { misconfigured } from "../policy.ts";
 import { startHttp } from "../server.ts";
 import { actionRoutes } from "./action.ts";
 import { assetRoutes } from "./assets.ts";
+import { setupActions } from "./setup/index.ts";
 import { toolActions } from "./tool-actions.ts";
 import { openWorkspace } from "./workspace.ts";
 
@@ -22,7 +23,7 @@ export async function startConsole(options: AppOptions, host: string, port: numb
   const token = options.env.INQUEST_UI_TOKEN?.trim() || randomBytes(24).toString("base64url");
   const workspace = openWorkspace(options);
   const app = workspace.app();
-  const routes = [...actionRoutes(toolActions, token, workspace), ...assetRoutes()];
+  const routes = [...actionRoutes({ ...toolActions, ...setupActions }, token, workspace), ...assetRoutes()];
   // The [http] settings are the team server's, and must not widen the console.
   const guarded = { ...app, config: { ...app.config, http: defaultConfig().http } };
   const server = await startHttp({
@@ -38,7 +39,9 @@ export async function startConsole(options: AppOptions, host: string, port: numb
   });
   return {
     link: `${server.url.origin}/#token=${encodeURIComponent(token)}`,
-    warnings: [...app.config.warnings, ...app.mask.warnings].map((warning) => app.mask.text(warning)),
+    warnings: [workspace.problem() ?? [], app.config.warnings, app.mask.warnings]
+      .flat()
+      .map((warning) => app.mask.text(warning)),
     close: () => server.close().then(workspace.close),
   };
 }

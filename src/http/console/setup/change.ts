@@ -1,0 +1,50 @@
+import type { z } from "zod";
+import { invalid } from "../../../app.ts";
+import { createMask, type Mask } from "../../../output/mask/index.ts";
+import { mapText } from "../../../output/values.ts";
+import { type Draft, openDraft, type Saved, saveDraft } from "../../../setup/draft.ts";
+import { defaultConfig } from "../../../setup/trust.ts";
+import { type Action, defineAction } from "../action.ts";
+import type { Workspace } from "../workspace.ts";
+
+type Input<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+export function draftOf({ options: { env, cwd, file } }: Workspace): Draft {
+  return openDraft({ env, cwd, file });
+}
+
+/** For what a config says. Its own mask would let the file hide or reveal what it likes. */
+export const builtInMask = (workspace: Workspace): Mask =>
+  createMask({ ...defaultConfig(), folders: workspace.app().config.folders });
+
+/** An action on the config as it is on disk now. Its reply is masked. */
+export const configAction = <Shape extends z.ZodRawShape>(
+  input: Shape,
+  run: (draft: Draft, input: Input<Shape>, workspace: Workspace) => object | Promise<object>,
+): Action =>
+  defineAction({
+    input,
+    run: async (given, workspace) =>
+      mapText(await run(draftOf(workspace), given, workspace), builtInMask(workspace).text),
+  });
+
+/** A form starts from masked values, which must not take the place of the real ones. */
+export function refusePlaceholders({ original = "", text }: Draft, workspace: Workspace): void {
+  const { holdsPlaceholder } = workspace.app().mask;
+  const before = new Set(original.split("\n"));
+  const at = text.split("\n").findIndex((line) => !before.has(line) && holdsPlaceholder(line));
+  if (at >= 0) throw invalid("masked", `Line ${at + 1} would be saved with a masked value in it; type the real one.`);
+}
+
+export async function commit(draft: Draft, workspace: Workspace): Promise<Saved> {
+  refusePlaceholders(draft, workspace);
+  const saved = await saveDraft(draft);
+  await workspace.reload();
+  return saved;
+}
+
+/** An action that edits the config, saves it and puts it to use. */
+export const changeAction = <Shape extends z.ZodRawShape>(
+  input: Shape,
+  edit: (draft: Draft, input: Input<Shape>) => Draft,
+): Action => configAction(input, (draft, given, workspace) => commit(edit(draft, given), workspace));

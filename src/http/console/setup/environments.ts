@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { unscoped, withEdits } from "../../../setup/draft.ts";
+import { withEnvironment, withoutEnvironment } from "../../../setup/environments.ts";
+import { testConnection } from "../../../setup/examine.ts";
+import {
+  folderOf,
+  repositorySetUp,
+  withFocus,
+  withGroup,
+  withoutGroup,
+  withoutRepository,
+  withRepository,
+} from "../../../setup/groups.ts";
+import { KIND_NAMES, urlFrom } from "../../../setup/init.ts";
+import { namedConfig } from "../../../setup/launch.ts";
+import { logOut } from "../../../setup/login.ts";
+import { overviewOf } from "../../../setup/overview.ts";
+import { changeAction, commit, configAction } from "./change.ts";
+
+const name = z.string().trim();
+const text = z.string().trim().optional();
+const list = z
+  .string()
+  .transform((typed) => typed.split(",").flatMap((item) => item.trim() || []))
+  .optional();
+
+const environment = {
+  name,
+  type: z.enum(KIND_NAMES),
+  url: z.string().transform(urlFrom).optional(),
+  paths: z.array(name).optional(),
+  auth: z.enum(["token", "basic", "api_key", "none"]).optional(),
+  username: text,
+  secret: text,
+  keys: z.partialRecord(z.enum(["description", "index", "span_index"]), name.nullable()).optional(),
+  save: z.enum(["never", "if_connected", "anyway"]),
+};
+
+const repository = { group: name, repository: name.min(1) };
+
+export const environmentActions = {
+  overview: configAction({}, (draft) => ({ ...overviewOf(draft), kinds: KIND_NAMES })),
+
+  environment: configAction(environment, async (draft, { save, ...spec }, workspace) => {
+    const next = withEnvironment(draft, spec);
+    const report = save === "anyway" ? undefined : await testConnection(next, spec.name);
+    const isWanted = save !== "never" && report?.status !== "broken";
+    return { report, saved: isWanted ? await commit(next, workspace) : undefined };
+  }),
+  test_environment: configAction({ name }, (draft, input) => testConnection(draft, input.name)),
+  remove_environment: changeAction({ name }, (draft, input) => withoutEnvironment(draft, input.name)),
+  log_out: configAction({ name }, async (draft, input, workspace) => {
+    const outcome = logOut(unscoped(draft), [input.name]);
+    await workspace.reload();
+    return outcome;
+  }),
+
+  group: changeAction({ name, description: text, default_environment: text }, (draft, input) => {
+    const { description = null, default_environment = null } = input;
+    return withGroup(draft, input.name, { description, default_environment });
+  }),
+  remove_group: changeAction({ name }, (draft, input) => withoutGroup(draft, input.name)),
+
+  add_repository: changeAction(repository, (draft, input) => withRepository(draft, input.group, input.repository)),
+  remove_repository: changeAction(repository, (draft, input) =>
+    withoutRepository(draft, input.group, input.repository),
+  ),
+  set_up_repository: changeAction({ group: name, folder: name }, (draft, { group, folder }) =>
+    repositorySetUp(draft, group, folder),
+  ),
+
+  focus: changeAction({ service: list, streams: list, field: text }, (draft, input) => {
+    const { service = null, streams = null, field = null } = input;
+    const focus = { service: service?.join() === "off" ? (false as const) : service, streams, field };
+    const { cwd, env, file } = draft.place;
+    // A named file is the only one that is read, so a repository's own would have no effect.
+    if (namedConfig(env, cwd, file)) return withEdits(draft, [[["focus"], focus]]);
+    return withFocus(draft, folderOf(draft.place, ".") ?? cwd, focus);
+  }),
+};

@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import { selfCheck } from "../../../app.ts";
+import { connectionTo } from "../../../setup/background/record.ts";
+import { checklist } from "../../../setup/checklist.ts";
+import { installClient, listClients } from "../../../setup/clients/index.ts";
+import { resolveTyped } from "../../../setup/places.ts";
+import { defineAction } from "../action.ts";
+import { configAction } from "./change.ts";
+import { environmentActions } from "./environments.ts";
+import { fileActions } from "./file.ts";
+import { settingActions } from "./settings.ts";
+
+const connection = {
+  client: z.string(),
+  scope: z.enum(["project", "user", "local"]),
+  via: z.enum(["local", "path", "shared"]),
+  dryRun: z.boolean(),
+};
+
+export const setupActions = {
+  ...environmentActions,
+  ...settingActions,
+  ...fileActions,
+
+  checklist: configAction({}, async ({ place }) => ({ steps: await checklist(place) })),
+  doctor: defineAction({
+    input: {},
+    run: async (_input, workspace, abort) => (await workspace.soundApp().run(selfCheck, {}, { abort })).envelope,
+  }),
+  /** Takes up what was changed outside the console. */
+  reload: defineAction({ input: {}, run: (_input, workspace) => workspace.reload().then(() => ({})) }),
+
+  clients: configAction({}, ({ place }) => ({ clients: listClients({ env: place.env, projectDir: place.cwd }) })),
+  /** The client gets the config and the data that the console was started on. Its reply holds no secret as it is. */
+  connect_client: defineAction({
+    input: connection,
+    run: ({ client, via, ...choices }, { options: { env, cwd, file, paths, demo } }) =>
+      installClient(client, {
+        ...choices,
+        env,
+        demo,
+        projectDir: cwd,
+        config: file && resolve(cwd, file),
+        data: paths.map((path) => resolveTyped(path, env)),
+        fromPath: via === "path",
+        ...(via === "shared" && connectionTo(env)),
+      }),
+  }),
+};

@@ -1,0 +1,62 @@
+import type { InstanceConfig } from "../config/instances.ts";
+import type { KindName } from "../config/kinds.ts";
+import type { Group } from "../config/scope.ts";
+import { type Tree, tableAt } from "../config/tree.ts";
+import { configOf, type Draft, treeOf, unscoped } from "./draft.ts";
+import { type ListedRepository, listRepositories } from "./groups.ts";
+import { loginsOf } from "./login.ts";
+
+export interface ListedEnvironment {
+  readonly name: string;
+  readonly sources: readonly { readonly type: KindName; readonly url?: string; readonly paths: readonly string[] }[];
+  /** What its own table says, of the keys that a form shows. Absent where variables describe it. */
+  readonly own?: Readonly<Record<string, string | undefined>>;
+  readonly secret?: "missing" | "set";
+  readonly isDefault: boolean;
+  /** False for one of a group that this repository does not load. */
+  readonly isInScope: boolean;
+  readonly withheld?: string;
+}
+
+export interface Overview {
+  readonly environments: readonly ListedEnvironment[];
+  readonly groups: readonly Group[];
+  readonly repositories: readonly ListedRepository[];
+  readonly focus: { readonly service?: string; readonly streams: string; readonly field?: string };
+}
+
+const FORM_KEYS = ["description", "username", "index", "span_index"];
+
+const sourcesOf = ({ sources }: InstanceConfig) =>
+  [...new Set(Object.values(sources))].map(({ url, keys: { type, paths } }) => ({ type, url, paths }));
+
+const formKeysOf = (table: Tree) => Object.fromEntries(FORM_KEYS.map((key) => [key, table[key]?.toString()]));
+
+/** All that the config declares, also outside this repository's group. It names no secret's value. */
+export function overviewOf(draft: Draft): Overview {
+  const { instances: inScope, default_instance, focus } = configOf(draft);
+  const { instances, groups } = configOf(unscoped(draft));
+  const logins = loginsOf(unscoped(draft));
+  const tree = treeOf(draft);
+  const environments = instances.map((instance, at): ListedEnvironment => {
+    const { name, table, withheld } = instance;
+    const secrets = logins[at]?.secrets ?? [];
+    const state = secrets.some(({ isMissing }) => isMissing) ? "missing" : "set";
+    return {
+      name,
+      sources: sourcesOf(instance),
+      own: table && formKeysOf(tableAt(tree, ...table)),
+      secret: secrets.length > 0 ? state : undefined,
+      isDefault: name === default_instance,
+      isInScope: inScope.some((each) => each.name === name),
+      withheld,
+    };
+  });
+  const service = focus.service === false ? "off" : focus.service?.join(", ");
+  return {
+    environments,
+    groups,
+    repositories: listRepositories(draft),
+    focus: { service, streams: focus.streams.join(", "), field: focus.field },
+  };
+}

@@ -1,0 +1,52 @@
+// The config file as a text that is handed out, edited elsewhere and handed back.
+import { createHash } from "node:crypto";
+import { InquestError } from "../app.ts";
+import { foldersOf } from "../config/load.ts";
+import { accepted, digestOf, setTrust } from "../config/trust.ts";
+import { type Draft, filesOf, type Saved, saveDraft, validateDraft } from "./draft.ts";
+import { reviewTrust, type TrustReview } from "./trust.ts";
+
+const conflict = (message: string) => new InquestError("setup", "conflict", message);
+
+export const versionOf = ({ path, original }: Draft): string =>
+  createHash("sha256")
+    .update(JSON.stringify([path, original]))
+    .digest("hex");
+
+/** Refuses unless the file is still the `version` that was handed out. */
+export function requireVersion(draft: Draft, version: string): void {
+  if (versionOf(draft) === version) return;
+  throw conflict(`${draft.path} was changed meanwhile, so it is left as it is. Copy your edit, and load it again.`);
+}
+
+function pathsOf(draft: Draft): string[] {
+  try {
+    return filesOf(draft).map(({ path }) => path);
+  } catch {
+    return [draft.path];
+  }
+}
+
+/** A file that the new text brings in is not the user's own writing, so the config then waits for trust again. */
+export async function saveText(draft: Draft, text: string): Promise<Saved> {
+  const next = { ...draft, text };
+  await validateDraft(next);
+  const { state } = foldersOf(draft.place.env);
+  const [known, held] = [pathsOf(draft), accepted(state).map(({ sha256 }) => sha256)];
+  const saved = await saveDraft(next);
+  if (pathsOf(next).every((path) => known.includes(path))) return saved;
+  for (const { file, sha256 } of accepted(state)) if (!held.includes(sha256)) setTrust(state, file, undefined);
+  return saved;
+}
+
+/** What waits for trust, if anything does. `digest` stands for the very content that was reviewed. */
+export function pendingTrust(draft: Draft): (TrustReview & { readonly digest: string }) | undefined {
+  const review = draft.isTrusted ? undefined : reviewTrust(draft.place.env, draft.place.cwd);
+  return review && { ...review, digest: digestOf(filesOf(draft)) };
+}
+
+export function acceptTrust(draft: Draft, digest: string): void {
+  const pending = pendingTrust(draft);
+  if (pending && pending.digest !== digest) throw conflict(`${draft.path} was changed meanwhile; read it again.`);
+  pending?.accept();
+}
