@@ -31,11 +31,14 @@ export async function createVerifier(config: Config, env: Environment, resource:
     // Remembered, so that losing the state file does not open a running server.
     hasTokens: async () => (hadTokens ||= await hasTokens(config)),
     async verify(token) {
-      if (secret && isSameSecret(token, secret)) return { id: "static", may: ["read", "ingest"] };
-      if (checkJwt && !token.startsWith(TOKEN_PREFIX)) return checkJwt(token);
-      // Read on every request, so that a revocation holds at once.
+      // Read on every request, so that a revocation holds at once. It comes first because clients take their token
+      // from the static one's variable, and a server that is started from the same shell must keep to its limits.
       const found = token.startsWith(TOKEN_PREFIX) && (await findToken(config, token));
-      if (!found) return { refused: "The token is not known to this server." };
+      if (!found) {
+        if (secret && isSameSecret(token, secret)) return { id: "static", may: ["read", "ingest"] };
+        if (checkJwt && !token.startsWith(TOKEN_PREFIX)) return checkJwt(token);
+        return { refused: "The token is not known to this server." };
+      }
       const { id, name, state, may, role, tier, instances } = found;
       return state === "active"
         ? { id: `token:${name}#${id}`, may, role, tier, instances }

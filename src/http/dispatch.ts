@@ -13,6 +13,19 @@ const HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosnif
 const fits = ({ path }: Route, asked: string) =>
   path.endsWith("*") ? asked.startsWith(path.slice(0, -1)) : asked === path || asked === `${path}/`;
 
+/** Of the places that others leave free, so that one busy caller cannot lock the rest out. */
+const CALLER_SHARE = 0.75;
+
+function checkRoom(holders: readonly string[], most: number, { id }: Identity): void {
+  const own = holders.filter((holder) => holder === id).length;
+  const left = most - (holders.length - own);
+  // Callers who do not sign in cannot be told apart.
+  const share = id === NOBODY.id ? left : Math.min(left, Math.max(1, Math.floor(left * CALLER_SHARE)));
+  if (own < share) return;
+  const cause = own < left ? `You have ${own} requests` : `${most} requests are`;
+  throw new Refusal(429, "busy", `${cause} in progress; try again.`, { "retry-after": "1" });
+}
+
 /** What is known of a request so far, for its line in the log. */
 interface Seen {
   readonly address: string;
@@ -23,7 +36,7 @@ interface Seen {
 
 /** Takes each request through the guards to its route. */
 export function createDispatcher(routes: readonly Route[], policy: Policy, admit: Admit, log: Log) {
-  const running = new Map(routes.map((route) => [route, new Set<Promise<void>>()]));
+  const running = new Map(routes.map((route) => [route, new Map<Promise<void>, string>()]));
   let isStopping = false;
 
   function routeOf(request: IncomingMessage, response: ServerResponse, url: URL, address: string): Route {
@@ -53,9 +66,8 @@ export function createDispatcher(routes: readonly Route[], policy: Policy, admit
       throw new Refusal(503, "stopping", "The server is stopping.", { connection: "close", "retry-after": "1" });
     // Counted after sign-in, so that strangers cannot use the places up.
     const places = running.get(route);
-    if (places && places.size >= maxConcurrent)
-      throw new Refusal(429, "busy", `${maxConcurrent} requests are in progress; try again.`, { "retry-after": "1" });
-    places?.add(done);
+    if (places) checkRoom([...places.values()], maxConcurrent, identity);
+    places?.set(done, identity.id);
     const release = () => void places?.delete(done);
     const lost = new AbortController();
     done.then(() => response.writableFinished || lost.abort());
@@ -95,7 +107,7 @@ export function createDispatcher(routes: readonly Route[], policy: Policy, admit
     /** Refuses what still arrives on open connections, and resolves once no request is in progress. */
     async drain(): Promise<void> {
       isStopping = true;
-      await Promise.all([...running.values()].flatMap((places) => [...places]));
+      await Promise.all([...running.values()].flatMap((places) => [...places.keys()]));
     },
   };
 }

@@ -1,5 +1,6 @@
 import { Agent } from "node:http";
 import { expect, test, vi } from "vitest";
+import { createToken, revokeToken } from "../../src/auth/tokens.ts";
 import { policyOf } from "../../src/http/policy.ts";
 import { startHttp } from "../../src/http/server.ts";
 import { createSignIn } from "../../src/http/sign-in.ts";
@@ -195,4 +196,28 @@ test("each set of variables keeps its defaults", async () => {
     ranges: ["127.0.0.1/32", "::1/128"],
     proxies: [],
   });
+});
+
+test("one caller cannot take every place", async () => {
+  const { route, waiting } = slowRoute({ maxConcurrent: 4 });
+  const { status, config } = await started({}, { routes: [route] });
+  const tokenOf = async (name) => bearer(await createToken(config, name, { may: ["read"] }));
+  const [busy, other, late] = [await tokenOf("busy"), await tokenOf("other"), await tokenOf("late")];
+  const held = [busy, busy, busy].map((token) => status(token, SLOW));
+  await vi.waitUntil(() => waiting.length === 3, 60_000);
+  expect(await status(busy, SLOW)).toBe(429);
+  held.push(status(other, SLOW));
+  await vi.waitUntil(() => waiting.length === 4, 60_000);
+  expect(await status(late, SLOW)).toBe(429);
+  for (const { finish } of waiting) finish();
+  expect(await Promise.all(held)).toEqual([200, 200, 200, 200]);
+});
+
+test("a service-account token in the server's own variable can still be revoked", async () => {
+  const { app, env } = opened();
+  const token = await createToken(app.config, "ada", { may: ["read"] });
+  const { status } = await started({ ...env, INQUEST_HTTP_TOKEN: token });
+  expect(await status(bearer(token))).toBe(200);
+  await revokeToken(app.config, "ada");
+  expect(await status(bearer(token))).toBe(401);
 });
