@@ -8,6 +8,7 @@ import { exportRecords } from "./features/patterns/index.ts";
 import { createMask, type Mask } from "./output/mask/index.ts";
 import type { Result } from "./output/present.ts";
 import type { Facets } from "./query/facets.ts";
+import { hasReceived } from "./sources/files/index.ts";
 import type { Caller } from "./tools/caller.ts";
 import type { Catalogue } from "./tools/catalogue.ts";
 import type { Prompt, Resource, Tool } from "./tools/define.ts";
@@ -93,7 +94,9 @@ function viewFor(caller: Caller, wiring: Wiring): App {
     config,
     mask,
     caller: runtime.caller,
-    instances: runtime.instances.map(({ name }) => name),
+    get instances() {
+      return runtime.instances.map(({ name }) => name);
+    },
     catalogue,
     memory,
     async listTools() {
@@ -119,9 +122,14 @@ export function openApp(options: AppOptions): App {
   const fromVariables = [...configured].find(([instance]) => instance.fromVariables)?.[1];
   const adHoc = adHocInstance(options, config, mask, fromVariables);
   const received = receivedInstance(options, config, mask);
-  const view = viewFor({ name: "local", atTerminal: options.anyTool }, { config, mask, adHoc, received, configured });
+  let isStored = options.otlp ?? false;
+  const wiring = { config, mask, adHoc, received, configured, hasReceived: () => (isStored ||= hasReceived(config)) };
+  const view = viewFor({ name: "local", atTerminal: options.anyTool }, wiring);
   return {
     ...view,
+    get instances() {
+      return view.instances;
+    },
     async close() {
       await view.close();
       const backends = new Set(

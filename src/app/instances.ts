@@ -4,7 +4,7 @@ import type { Config } from "../config/schema.ts";
 import { isSameName } from "../config/select.ts";
 import type { Mask } from "../output/mask/index.ts";
 import { invalid } from "../query/errors.ts";
-import { createFilesSource, createReceivedSource, hasReceived } from "../sources/files/index.ts";
+import { createFilesSource, createReceivedSource } from "../sources/files/index.ts";
 import { createFixturesSource, fixtureAt } from "../sources/fixtures/index.ts";
 import { SOURCE_KINDS } from "../sources/index.ts";
 import { createInventorySource } from "../sources/inventory/index.ts";
@@ -48,9 +48,8 @@ export function adHocInstance(
   return { ...instance, name: "files", sources: { ...instance.sources, metrics }, extras, notes: [LIVE_METRICS] };
 }
 
-/** The instance of what `serve --otlp` receives, or has ever received in this home. */
+/** The instance of what `serve --otlp` receives. It opens nothing until it is asked. */
 export function receivedInstance({ otlp }: DataChoice, config: Config, { isSensitive }: Mask): Instance | undefined {
-  if (!otlp && !hasReceived(config)) return undefined;
   const { instance: name } = config.otlp;
   if (config.instances.some((other) => isSameName(other.name, name))) {
     if (!otlp) return undefined;

@@ -23,6 +23,8 @@ export interface Wiring {
   readonly adHoc: Instance | undefined;
   /** The default only where there is no other instance, or where the config says so. */
   readonly received: Instance | undefined;
+  /** `received` exists only once its store does, which another process may make at any time. */
+  hasReceived(): boolean;
   readonly configured: ReadonlyMap<InstanceConfig, Instance>;
 }
 
@@ -34,12 +36,13 @@ function narrowed(wiring: Wiring, names: readonly string[]): Wiring {
   const { config, adHoc, received, configured } = wiring;
   const allowed = new Set(names.flatMap((name) => instancesNamed(config.instances, name)));
   const visible = { instances: config.instances.filter((each) => allowed.has(each)), groups: [], scope: undefined };
+  const isNamed = (instance: Instance) => names.some((name) => isSameName(name, instance.name));
   const narrow = (instance: Instance): Instance => ({ ...instance, config: { ...instance.config, ...visible } });
   return {
     ...wiring,
     config: { ...config, ...visible },
-    adHoc: adHoc && names.includes(adHoc.name) ? narrow(adHoc) : undefined,
-    received: received && names.some((name) => isSameName(name, received.name)) ? narrow(received) : undefined,
+    adHoc: adHoc && isNamed(adHoc) ? narrow(adHoc) : undefined,
+    received: received && isNamed(received) ? narrow(received) : undefined,
     configured: new Map([...configured].flatMap(([key, value]) => (allowed.has(key) ? [[key, narrow(value)]] : []))),
   };
 }
@@ -69,10 +72,17 @@ export function runtimeFor(given: Caller, wiring: Wiring): Runtime {
     }),
     memory: createMemory(),
     manners: createManners(config.fleet),
-    instances: [...(adHoc ? [adHoc] : []), ...configured.values(), ...(received ? [received] : [])],
+    get instances() {
+      return [
+        ...(adHoc ? [adHoc] : []),
+        ...configured.values(),
+        ...(received && wiring.hasReceived() ? [received] : []),
+      ];
+    },
     instance(name) {
       if (adHoc && (!name || name === adHoc.name)) return adHoc;
-      if (received && (name ? isSameName(name, received.name) : isDefault(received))) return received;
+      const isReceived = received && (name ? isSameName(name, received.name) : isDefault(received));
+      if (isReceived && wiring.hasReceived()) return received;
       const instance = configured.size > 0 ? configured.get(selectInstance(config, name)) : undefined;
       if (instance) return instance;
       if (!name || runtime.instances.length === 0) throw new InquestError("config", "no_source", NOTHING_TO_READ);

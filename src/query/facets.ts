@@ -38,6 +38,8 @@ export interface Facets {
   readonly sink: {
     /** When anything last arrived; null while nothing is stored. */
     lastArrival(call: Call): Promise<number | null>;
+    /** The time of the first record from `since` on, or earlier if that is stored with later ones. */
+    firstRecord(since: number, call: Call): Promise<number | null>;
     /** Starts taking records, which is for a door and never for a tool. `warn` hears of failures of the disk. */
     open(warn: (message: string) => void): Promise<Receiver>;
   };

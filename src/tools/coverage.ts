@@ -18,7 +18,8 @@ async function judge(signals: Signal[], context: Context, extent: Window | null)
   const newest = Math.max(...coverages.map((coverage) => coverage.newest ?? window.from));
   const end = Math.min(window.to, clock.now);
   const tolerated = Math.max(config.limits.stale_after_seconds * 1000, (end - window.from) / 4);
-  if (wholeData || end - newest <= tolerated) return;
+  // All of some files ends with their last record; all of a live store ends now.
+  if ((wholeData && extent) || end - newest <= tolerated) return;
   const silence = formatDuration(Math.round((end - newest) / 1000) * 1000);
   evidence.doubt("stale", `There are no ${what} after ${clock.format(newest)}, the last ${silence} of the window.`);
 }

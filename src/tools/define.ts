@@ -49,6 +49,8 @@ export interface Tool<Input extends z.ZodRawShape = z.ZodRawShape, Data extends 
   readonly focused?: boolean;
   /** It has no use for the window of all the data, so no file is read to find that. */
   readonly ownWindow?: boolean;
+  /** It compares its window with the one before, so by default it needs twice that much data. */
+  readonly hasBaseline?: boolean;
   /** Its arguments are another server's, so a `since` among them is no window of Inquest's. */
   readonly foreignArgs?: boolean;
   /** A summary that a remote backend need not compute again for a little while. */

@@ -18,7 +18,7 @@ import { Reader, type Scope } from "./reader.ts";
 export interface Opening {
   readonly runtime: Runtime;
   readonly instance: Instance;
-  readonly tool: Pick<Tool, "needs" | "focused" | "ownWindow">;
+  readonly tool: Pick<Tool, "needs" | "focused" | "ownWindow" | "hasBaseline">;
   readonly args: { since?: string; until?: string; query?: string; streams?: string[] };
   readonly defaultSpan: string | undefined;
   readonly call: Call;
@@ -29,6 +29,8 @@ export interface Opening {
 
 /** Of the call's deadline, so that the caller outlasts a visit that hangs. */
 const VISIT_SHARE = 0.75;
+/** The share of a baseline that must lie after the first record. */
+const ENOUGH_BASELINE = 0.75;
 
 /** The window of all the data, where the instance's first source has an end. */
 async function extentOf({ instance, tool, call, evidence }: Opening): Promise<Window | null> {
@@ -37,6 +39,16 @@ async function extentOf({ instance, tool, call, evidence }: Opening): Promise<Wi
   const answers = await Promise.all(sources.flatMap(({ facets }) => facets.extent?.(call) ?? []));
   const windows = answers.flatMap((answer) => evidence.take(answer) ?? []);
   return windows.length > 0 ? hullOf(windows) : null;
+}
+
+/** All that was received lately, where that is too little for the `usual` window and a baseline before it. */
+async function youngWindow(usual: Window, { instance, tool, call, evidence }: Opening): Promise<Window | null> {
+  const length = usual.to - usual.from;
+  const first = tool.hasBaseline && (await facetOf(instance, "sink")?.firstRecord(usual.from - length, call));
+  if (!first || first >= usual.to || first <= usual.from - length * ENOUGH_BASELINE) return null;
+  const began = createClock(instance.config.timezone).format(first);
+  evidence.note(`Recent records begin only at ${began}, so all of them were read, and compared among themselves.`);
+  return { from: first, to: usual.to };
 }
 
 async function scopeOf({ instance, tool, args, evidence }: Opening, whole: Scope): Promise<Scope> {
@@ -57,7 +69,9 @@ export async function openContext(opening: Opening): Promise<Context> {
   const [since, until] = [args.since || undefined, args.until || undefined];
   const defaultWindow = since === undefined && until === undefined;
   const extent = await extentOf(opening);
-  const window = resolveWindow({ since, until }, clock, extent ?? defaultSpan);
+  const usual = resolveWindow({ since, until }, clock, extent ?? defaultSpan);
+  const young = defaultWindow ? await youngWindow(usual, opening) : null;
+  const window = young ?? usual;
   const scope = await scopeOf(opening, { window, clock, mask, evidence, call });
   const context: Context = {
     config: instance.config,
@@ -91,7 +105,7 @@ export async function openContext(opening: Opening): Promise<Context> {
     primer: () => primerOf(runtime.config),
     clock,
     window,
-    wholeData: extent !== null && defaultWindow,
+    wholeData: (extent ?? young) !== null && defaultWindow,
     defaultWindow,
     logs: new Reader("logs", instance.sources.logs, scope),
     spans: new Reader("spans", instance.sources.spans, scope),

@@ -59,6 +59,7 @@ export const comparePeriods = defineTool({
   roles: ["core"],
   needs: ["logs"],
   focused: true,
+  hasBaseline: true,
   input: {
     ...periodArgs,
     query: queryArg,

@@ -12,6 +12,7 @@ const rootCause = defineTool({
     "next calls to make. Start here when something is wrong. Over files, give no window and it finds the incident.",
   roles: ["core"],
   needs: [["logs", "spans", "metrics"]],
+  hasBaseline: true,
   input: {
     ...windowArgs("1h"),
     query: queryArg,

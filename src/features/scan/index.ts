@@ -27,6 +27,7 @@ const scan = defineTool({
     "A skipped rule was not checked. For why, use root_cause.",
   roles: ["core"],
   needs: [["logs", "spans", "metrics"]],
+  hasBaseline: true,
   input: {
     ...windowArgs("1h"),
     query: queryArg,

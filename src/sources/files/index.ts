@@ -44,6 +44,7 @@ export function createReceivedSource(options: StoreOptions): Source {
     probe: async (call) => (await received()).probe(call),
     sink: {
       lastArrival: async (call) => (await received()).sink.lastArrival(call),
+      firstRecord: async (since, call) => (await received()).sink.firstRecord(since, call),
       open: async (warn) => (await received()).sink.open(warn),
     },
   }));

@@ -100,6 +100,12 @@ export function openReceived({ config, isSensitive }: StoreOptions) {
     total(origins.flatMap(({ pieces }) => pieces.map(({ rows }) => rows)));
   const sink: Facets["sink"] = {
     lastArrival: (call) => attempt(call, (view) => view.lastArrival),
+    firstRecord: (since, call) =>
+      attempt(call, ({ origins }) =>
+        origins
+          .flatMap(({ pieces }) => pieces.filter(({ newest }) => newest >= since))
+          .reduce<number | null>((first, { oldest }) => Math.min(first ?? oldest, oldest), null),
+      ),
     async open(warn) {
       const { openReceiver } = await import("./receiver.ts");
       const receiver = openReceiver(config, { folders, manifest: manifest() }, warn);
