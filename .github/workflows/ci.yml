@@ -14,15 +14,18 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: git config --global --add safe.directory '*' && bash .ci/run
-  desktop:
+  tests:
     strategy:
       matrix:
-        os: [macos-latest, windows-latest]
+        include:
+          - { os: ubuntu-latest, node: 24 }
+          - { os: macos-latest, node: 20 }
+          - { os: windows-latest, node: 20 }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 20
+          node-version: ${{ matrix.node }}
       - run: npm test

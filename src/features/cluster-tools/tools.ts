@@ -23,8 +23,7 @@ const INCOMPLETE = /\bstatus\W{1,6}(data_incomplete|running|cancelled)\b/;
 
 const createListing = () => ({ at: 0, tools: Promise.resolve<Tool[]>([]), close() {} });
 
-const oneLine = (text: string, most: number, mask: Mask) =>
-  clip(mask.text(text.replace(/\p{Cf}/gu, "")).replace(/[\s\p{Cc}]+/gu, " "), most);
+const oneLine = (text: string, most: number, mask: Mask) => clip(mask.text(text).replace(/\s+/g, " "), most);
 
 function textOf({ content, structuredContent }: CallToolResult): string {
   const parts = content.map((part) => {
