@@ -6,6 +6,15 @@ import { globSync } from "tinyglobby";
 
 const workers = globSync("src/**/*.worker.ts").map((path) => ({ in: path, out: basename(path, ".ts") }));
 
+// `import { z }` keeps all of zod, and its sixty translations would be a sixth of what is parsed at start-up.
+const englishZod = {
+  name: "english-zod",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: [{ in: "src/cli/main.ts", out: "inquest" }, ...workers],
@@ -18,6 +27,7 @@ await build({
   target: "node20",
   minifyWhitespace: true,
   minifySyntax: true,
+  plugins: [englishZod],
   // The entry point of jsonc-parser loads its parts in a way that a bundler cannot follow.
   external: ["jsonc-parser", "@duckdb/node-api", "libsql", "@kusto/language-service-next"],
   // Bundled CommonJS packages still call require() for Node's own modules.
