@@ -12,7 +12,7 @@ const unusable = (message: string) => new InquestError("state", "unusable_state"
 /** SQLite gives its journal the mode of the database, so the file is made before SQLite sees it. */
 function claimFile(file: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  for (const path of [file, `${file}-journal`]) {
+  for (const path of ["", "-journal", "-wal", "-shm"].map((suffix) => file + suffix)) {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (stats && !stats.isFile())
       throw unusable(`${path} is a link or a folder; remove it, or move all of the state with INQUEST_HOME.`);
@@ -21,7 +21,36 @@ function claimFile(file: string): void {
   if (lstatSync(file).mode & 0o077) chmodSync(file, 0o600);
 }
 
-function stateOn(database: Sqlite.Database): State {
+const FIXES: Readonly<Record<string, string>> = {
+  BUSY: "another process holds it, so try again",
+  CORRUPT: "restore it from a copy, or move it away to start anew",
+  NOTADB: "restore it from a copy, or move it away to start anew",
+  FULL: "free some room on its disk",
+  IOERR: "check its disk",
+  READONLY: "check its rights",
+};
+
+function stateOn(database: Sqlite.Database, file: string): State {
+  /** SQLite's own message names neither the file nor a way out. */
+  function explained<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      const fix = FIXES[/^SQLITE_([A-Z]+)/.exec(`${(error as { code?: string } | undefined)?.code}`)?.[1] ?? ""];
+      throw fix ? unusable(`Cannot use ${file} (${messageOf(error)}); ${fix}.`) : error;
+    }
+  }
+  /** After some failures SQLite has rolled back by itself, and a second rollback would hide the cause. */
+  function transaction<T>(work: () => T): T {
+    database.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      database.exec("COMMIT");
+      return result;
+    } finally {
+      if (database.inTransaction) database.exec("ROLLBACK");
+    }
+  }
   // Each statement holds native memory that the collector is slow to see, so it is prepared once.
   const statements = new Map<string, Sqlite.Statement>();
   function prepared(sql: string): Sqlite.Statement {
@@ -29,12 +58,12 @@ function stateOn(database: Sqlite.Database): State {
     statements.set(sql, statement);
     return statement;
   }
-  const all = <Row>(sql: string, ...values: Value[]) => prepared(sql).all(values) as Row[];
+  const all = <Row>(sql: string, ...values: Value[]) => explained(() => prepared(sql).all(values) as Row[]);
   return {
     all,
     get: <Row>(sql: string, ...values: Value[]) => all<Row>(sql, ...values)[0],
-    run: (sql, ...values) => prepared(sql).run(values).changes,
-    transaction: (work) => (database.inTransaction ? work() : database.transaction(work).immediate()),
+    run: (sql, ...values) => explained(() => prepared(sql).run(values).changes),
+    transaction: (work) => (database.inTransaction ? work() : explained(() => transaction(work))),
   };
 }
 
@@ -53,7 +82,7 @@ export function openDatabase(file: string, migrations = MIGRATIONS): State {
   try {
     claimFile(file);
     const database = new Sqlite(file, { timeout: LOCK_WAIT_MS });
-    const state = stateOn(database);
+    const state = stateOn(database, file);
     migrate(database, state, file, migrations);
     return state;
   } catch (error) {
