@@ -24,7 +24,7 @@ export { packageFile, VERSION } from "./config/package-files.ts";
 export { loadLauncher, loadMcpCalls, loadTranscriptIndex } from "./features/agents/index.ts";
 export { loadCostCommands } from "./features/cost/index.ts";
 export type * from "./features/doctor/index.ts";
-export { checkConnection, detectFields, selfCheck } from "./features/doctor/index.ts";
+export { checkConnection, detectFields, reportOf, selfCheck } from "./features/doctor/index.ts";
 export type * from "./features/drift/index.ts";
 export type { InspectResult } from "./features/inspect/index.ts";
 export type { SearchResult } from "./features/logs/index.ts";

@@ -20,7 +20,8 @@ async function statusAt(port: number | undefined): Promise<Status> {
   throw invalid("invalid_argument", `The background server is at ${status.url}. Move it with "inquest start --port".`);
 }
 
-function print({ state, url, pid, version, config, autostart, log, variables }: Status, notes: string[] = []): void {
+function print(status: Status, notes: string[] = []): void {
+  const { state, url, pid, version, config, autostart, log, variables, otlp, signIn, unwatched = [] } = status;
   const headline = {
     running: `Inquest ${version} is running at ${url} (pid ${pid}).`,
     stuck: `Inquest ${version} (pid ${pid}) does not answer at ${url}. Run "inquest start".`,
@@ -29,13 +30,15 @@ function print({ state, url, pid, version, config, autostart, log, variables }: 
   const facts = {
     "At login": autostart ? `started by ${autostart}` : "not started",
     Config: config,
+    OTLP: otlp,
     Variables: variables?.join(", "),
     Log: log,
   };
   console.log(headline[state]);
   for (const [name, fact] of Object.entries(facts)) if (url && fact) console.log(`  ${name}: ${fact}`);
   if (version && version !== VERSION) console.log(`This command is version ${VERSION}.`);
-  for (const note of notes) console.log(note);
+  for (const note of [...notes, ...(signIn ? [signIn] : [])]) console.log(note);
+  for (const { detail, fix } of unwatched) console.log(`${detail}. ${fix}`);
 }
 
 async function start(flags: Flags & { config?: string; autostart: boolean; claude: boolean }): Promise<void> {
@@ -64,7 +67,7 @@ async function status({ port, json }: Flags & { json?: boolean }): Promise<void>
   const names = clients.map(({ title, scope }) => `${title} (${scope})`);
   if (json) console.log(JSON.stringify({ ...found, clients }));
   else print(found, found.url ? [`  Clients: ${names.join(", ") || "none"}`] : []);
-  process.exitCode = found.state === "running" ? EXIT.fine : EXIT.found;
+  process.exitCode = found.state === "running" && !found.unwatched?.length ? EXIT.fine : EXIT.found;
 }
 
 async function update({ port, from }: Flags): Promise<void> {
@@ -85,13 +88,17 @@ export function addBackground(program: Command): void {
   )
     .option("-c, --config <file>", "the config for projects that have none (default: your own config.toml)")
     .option("--no-autostart", "do not start it at login")
+    .option("--otlp", "also take OTLP/HTTP, from now on")
+    .option("--no-otlp", "no longer take it")
+    .option("--allow-no-auth", "take callers that have no token, even if service-account tokens exist")
+    .addOption(new Option("--require-auth", "undo --allow-no-auth").implies({ allowNoAuth: false }))
     .option("--no-claude", "do not connect Claude Code")
     // graylog-mcp's scripts pass it; no browser is opened either way.
     .addOption(new Option("--no-browser").hideHelp())
     .option(...from)
     .action(start);
   command("stop", "stop the background server").option("--keep-autostart", "still start it at login").action(stop);
-  command("status", "say whether the background server runs; exit 1 if not")
+  command("status", "say whether the background server runs and watches its alerts; exit 1 if not")
     .option("--json", "print JSON")
     .action(status);
   command("update", "install the background server afresh, and start it again")

@@ -25,15 +25,20 @@ async function install(client: string, { source, shared, url, config, data, ...f
   const { resolveTyped } = await import("../setup/places.ts");
   const { connectionTo } = await import("../setup/background/record.ts");
   const { env } = process;
+  const isShared = url === undefined && (shared || source === "shared");
   const installed = installClient(client, {
     ...flags,
     env,
     config: config && resolveTyped(config, env),
     data: data?.map((path) => resolveTyped(path, env)),
     fromPath: source === "path",
-    ...(url === undefined && (shared || source === "shared") ? connectionTo(env) : { url }),
+    ...(isShared ? connectionTo(env) : { url }),
   });
   printInstalled(installed, flags.dryRun);
+  if (!isShared) return;
+  const { state, signIn } = await (await import("../setup/background/index.ts")).statusOf({ env });
+  if (state !== "running") console.log('The background server does not answer now; run "inquest start".');
+  else if (signIn && !(await import("../setup/launch.ts")).tokenVariable(env)) console.log(signIn);
 }
 
 export function addInstall(program: Command): void {

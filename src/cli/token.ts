@@ -2,6 +2,10 @@ import type { Command } from "commander";
 import type { Grant } from "../auth/grant.ts";
 import { collect, usingApp } from "./options.ts";
 
+const FIRST_TOKEN =
+  "From now on, HTTP servers that share this state folder, the background one too, refuse callers with no token. " +
+  'To keep one open, give --allow-no-auth to "inquest serve" or "inquest start".';
+
 const loadTokens = () => import("../auth/tokens.ts");
 
 async function create(name: string, grant: Grant): Promise<void> {
@@ -16,7 +20,7 @@ async function create(name: string, grant: Grant): Promise<void> {
     for (const unknown of unknownInstances(rights, config))
       console.error(`The config here has no instance "${unknown}"; check that the server's has.`);
     console.error("Keep this token now: only its hash is stored.");
-    if (isFirst) console.error("From now on, HTTP servers that share this state folder refuse callers with no token.");
+    if (isFirst) console.error(FIRST_TOKEN);
   });
 }
 

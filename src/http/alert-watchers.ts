@@ -34,8 +34,10 @@ export function createAlertWatchers(server: AppOptions, log: Log) {
 
   async function review(folder: string | undefined): Promise<void> {
     const { alertWarnings, countAlerts, watch } = await loadWatcher();
-    const { stamp, foundIn, holdsAlerts, ...choice } = chooseConfig(server, folder);
+    const { stamp, foundIn, holdsAlerts, awaitsTrust, ...choice } = chooseConfig(server, folder);
     const known = watchers.get(folder);
+    if (awaitsTrust === "again" && known && !known.app.config.confinedTo)
+      throw new Error('The config has changed, so its last trusted alerts go on until you run "inquest trust".');
     const app = known?.stamp === stamp ? known.app : openApp({ ...server, ...choice });
     // Any edit withdraws trust, and the alerts must come back when it is given again.
     const isWanted =
@@ -59,7 +61,7 @@ export function createAlertWatchers(server: AppOptions, log: Log) {
   return {
     /** Notes that a caller has used the config in this folder. */
     visit: (folder: string): void => void visited.add(folder),
-    /** Follows edits. Under a broken one the last good alerts go on, since silence would read as health. */
+    /** Follows edits. Under a broken or untrusted one the last good alerts go on, since silence would read as health. */
     async refresh(): Promise<void> {
       const folders = new Set([undefined, ...watchers.keys(), ...watchedFolders(server.env), ...visited]);
       visited.clear();

@@ -7,13 +7,16 @@ import { startJobs } from "./periodic.ts";
 import { createRepositories } from "./repositories.ts";
 import { startHttp } from "./server.ts";
 
-async function serve({ port, path, config }: Plan): Promise<void> {
+async function serve({ port, path, config, otlp, allowNoAuth }: Plan): Promise<void> {
   const { env } = process;
   const options = { env, cwd: process.cwd(), file: config, paths: [], demo: false };
-  const app = openApp(options);
+  const app = openApp({ ...options, otlp });
+  const routes = otlp ? await (await import("./otlp.ts")).otlpRoutes(app) : [];
   const { resolve, close } = createRepositories(options, app, (folder) => alerts.visit(folder));
-  const server = await startHttp({ app, env, resolve, host: "127.0.0.1", port, path });
+  const server = await startHttp({ app, env, resolve, host: "127.0.0.1", port, path, routes, allowNoAuth });
   const alerts = createAlertWatchers(options, server.log);
+  // So that alerts are being watched by the time `start` says that the server runs.
+  await alerts.refresh();
   // All the periodic work of the background server.
   const jobs = [
     { name: "alerts", seconds: 3, run: alerts.refresh },

@@ -41,7 +41,7 @@ export function createRepositories(server: AppOptions, { mask }: Pick<App, "mask
   const pool = createAppPool(MOST_APPS);
 
   function appFor(folder: string | undefined, log: Log, done: Promise<void>): App {
-    const { stamp, foundIn, holdsAlerts, ...choice } = chooseConfig(server, folder);
+    const { stamp, foundIn, holdsAlerts, awaitsTrust, ...choice } = chooseConfig(server, folder);
     if (foundIn) done.then(() => onUsed?.(foundIn));
     function open(): App {
       const app = openApp({ ...server, ...choice });

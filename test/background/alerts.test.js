@@ -6,13 +6,14 @@ import { logFile } from "../../src/setup/background/record.ts";
 import { watchedFolders } from "../../src/setup/background/watched.ts";
 import { reviewTrust } from "../../src/setup/trust.ts";
 import { CRASHES, calm, crashed, watched } from "../monitors/support.js";
+import { inquest } from "../support/doors.js";
 import { connect } from "../support/http-door.js";
 import { machineWith } from "./machine.js";
 
 const until = (check) => vi.waitFor(check, 60_000);
 
 test.runIf(process.platform !== "win32")(
-  "a repository's alerts run once it is trusted, and go on after a restart and a broken edit",
+  "a repository's alerts run once it is trusted, and go on after a restart, an untrusted edit and a broken one",
   async () => {
     const { file, env, write, states } = await watched(CRASHES);
     const [config, folder] = [env.INQUEST_CONFIG, dirname(env.INQUEST_CONFIG)];
@@ -24,11 +25,18 @@ test.runIf(process.platform !== "win32")(
     await (await connect((await statusOf(machine)).url, { headers: { "X-Inquest-Repo": folder } })).close();
     await until(() => expect(log()).toMatch(/alerts_failed.*inquest trust/));
     expect([states(), watchedFolders(machine.env).length]).toEqual([[], 1]);
+    const [status, doctor] = await Promise.all(["status", "doctor"].map((name) => inquest([name], machine)));
+    for (const { stdout } of [status, doctor]) expect(stdout).toMatch(/alerts\s+of.*not\s+watched.*inquest\s+trust/s);
+    expect(status.code).toBe(1);
 
     reviewTrust(machine.env, folder).accept();
+    expect((await statusOf(machine)).unwatched).toEqual([]);
     await until(() => expect(states()).toContain("firing"));
 
     await updateServer(machine);
+    writeFileSync(config, "# An edit withdraws trust.\n", { flag: "a" });
+    await until(() => expect(log()).toMatch(/alerts_not_loaded.*last trusted alerts go on/));
+    expect((await statusOf(machine)).unwatched).toHaveLength(1);
     write([]);
     await until(() => expect(states().at(-1)).toBe("no_data"));
     writeFileSync(config, "[alerts");

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFil
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createToken } from "../../src/auth/tokens.ts";
 import { startJobs } from "../../src/http/periodic.ts";
 import { startServer, statusOf, stopServer, updateServer } from "../../src/setup/background/index.ts";
 import { rotateLog } from "../../src/setup/background/inside.ts";
@@ -13,6 +14,7 @@ import { birthOf } from "../../src/setup/background/process.ts";
 import { backgroundFolder, logFile, readPlan, writePlan, writeRun } from "../../src/setup/background/record.ts";
 import { bin, inquest, writeFiles } from "../support/doors.js";
 import { connect } from "../support/http-door.js";
+import { appAt, logsRequest, post } from "../support/otlp.js";
 import { launchctl, listener, machineWith, npm, systemctl } from "./machine.js";
 
 const read = (...parts) => readFileSync(join(...parts), "utf8");
@@ -60,6 +62,20 @@ describe.runIf(process.platform === "linux")("with stand-ins", () => {
     expect((await inquest(["stop"], { env })).stdout).toContain("no longer starts at login");
     expect([existsSync(file), machine.calls()]).toEqual([false, expect.stringContaining("--user disable")]);
     expect((await inquest(["status"], { env })).code).toBe(1);
+  });
+
+  test("it takes OTLP if asked, and says how to get in once a token exists", async () => {
+    const machine = { ...(await machineWith({})), autostart: false };
+    const store = appAt(machine.env.INQUEST_HOME);
+    onTestFinished(store.close);
+    await startServer({ ...machine, otlp: true });
+    const send = async () => (await post(await statusOf(machine), "/v1/logs", logsRequest([{ message: "a" }]))).status;
+    expect(await send()).toBe(200);
+    await createToken(store.app.config, "collector", { may: ["ingest"] });
+    expect([await send(), (await statusOf(machine)).signIn]).toEqual([401, expect.stringContaining("--allow-no-auth")]);
+    await startServer({ ...machine, allowNoAuth: true });
+    expect([await send(), (await statusOf(machine)).signIn]).toEqual([200, undefined]);
+    expect((await store.call("count_logs")).data.count).toBe(2);
   });
 
   test("launchd is given an agent that starts the server", async () => {

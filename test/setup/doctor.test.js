@@ -31,7 +31,12 @@ test.each([
   ["degraded", ["config warn"], 'redaction.mode = "off"'],
   ["degraded", ["mask warn"], "", {}, { INQUEST_REDACT: "off" }],
   ["broken", ["connection fail", "data skipped", "other queries skipped"], 'instances.b.paths = ["missing"]'],
-  ["broken", ["state file fail"], "", { "state/state.db": "not a database, and long enough to be read as one" }],
+  [
+    "broken",
+    ["state file fail", "alerts fail"],
+    "",
+    { "state/state.db": "not a database, and long enough to be read as one" },
+  ],
   ["broken", ["saved secrets fail"], "", { "state/secrets.json": "{" }],
 ])("%s: %j", async (status, expected, toml, files, env) => {
   const report = await withFiles(toml, files).doctor(env);

@@ -1,4 +1,5 @@
-import { type Check, InquestError, type Report, selfCheck } from "../../app.ts";
+import { type Check, InquestError, messageOf, type Report, reportOf, selfCheck } from "../../app.ts";
+import { statusOf } from "../../setup/background/index.ts";
 import type { DoctorOptions } from "../doctor.ts";
 import { usingApp } from "../options.ts";
 import { progressBar } from "../progress.ts";
@@ -41,8 +42,27 @@ async function reportOn(options: DoctorOptions): Promise<Report> {
   }
 }
 
+/** It serves other repositories too, so these checks are for the machine's owner and no part of self_check. */
+async function backgroundChecks(): Promise<Check[]> {
+  const warning = (problem: { detail: string; fix: string }): Check => ({
+    check: "background",
+    status: "warn",
+    ...problem,
+  });
+  try {
+    const { state, url, signIn = "", unwatched = [] } = await statusOf({ env: process.env });
+    if (state === "stopped") return [];
+    if (state === "stuck") return [warning({ detail: `${url} does not answer`, fix: 'Run "inquest start".' })];
+    if (unwatched.length > 0) return unwatched.map(warning);
+    return [{ check: "background", status: "pass", detail: `Running at ${url}. ${signIn}`.trim() }];
+  } catch (error) {
+    return [warning({ detail: messageOf(error), fix: 'Mend that, then run "inquest start".' })];
+  }
+}
+
 export async function doctor(options: DoctorOptions): Promise<void> {
-  const report = await reportOn(options);
+  const [own, background] = await Promise.all([reportOn(options), backgroundChecks()]);
+  const report = reportOf([...own.checks, ...background]);
   process.exitCode = EXIT_CODES[report.status];
   console.log(
     options.json ? JSON.stringify(report) : reportView(report, screenOf(process.stdout, process.env)).join("\n"),

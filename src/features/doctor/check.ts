@@ -43,7 +43,11 @@ export async function attempt(check: string, work: () => Outcome | Promise<Outco
   }
 }
 
-export function reportOf(checks: readonly Check[]): Report {
+/** Problems come first, so that a cut to the cap loses only passes. */
+export function reportOf(found: readonly Check[]): Report {
+  const checks = ["fail", "warn", "skipped", "pass"].flatMap((wanted) =>
+    found.filter(({ status }) => status === wanted),
+  );
   if (checks.some(({ status }) => status === "fail")) return { status: "broken", checks };
   return { status: checks.every(({ status }) => status === "pass") ? "pass" : "degraded", checks };
 }

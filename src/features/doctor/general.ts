@@ -4,6 +4,7 @@ import type { Config } from "../../config/schema.ts";
 import { readSecrets } from "../../config/secrets.ts";
 import { stateFileOf, storedState } from "../../state/index.ts";
 import type { Context } from "../../tools/define.ts";
+import { alertProblems } from "../monitors/index.ts";
 import { attempt, type Check, fail, type Outcome, pass, warn } from "./check.ts";
 
 function config({ config: { file, warnings, repository, scope }, instances }: Context): Outcome {
@@ -55,6 +56,13 @@ async function stateFile(config: Config): Promise<Outcome> {
   return isSound ? pass(file) : fail(`${file} is damaged`, "Restore it from a copy, or move it away to start anew.");
 }
 
+async function alerts(context: Context): Promise<Outcome> {
+  const silent = await alertProblems(context);
+  if (!silent?.length) return pass(silent ? "each was evaluated on time" : "none in force");
+  const fix = 'Keep "inquest start" or "inquest watch" running; "inquest watch --once" shows why one cannot be judged.';
+  return warn(`These would stay silent: ${silent.join(", ")}`, fix);
+}
+
 export function checkGeneral(context: Context): Promise<Check[]> {
   const { folders, network } = context.config;
   const { role = "none" } = context.caller;
@@ -67,6 +75,7 @@ export function checkGeneral(context: Context): Promise<Check[]> {
     attempt("state folder", () => folder(folders.state)),
     attempt("cache folder", () => folder(folders.cache)),
     attempt("state file", () => stateFile(context.config)),
+    attempt("alerts", () => alerts(context)),
     attempt("saved secrets", () => pass(`${readSecrets(folders.state).length} saved`)),
   ]);
 }

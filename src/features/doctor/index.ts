@@ -1,6 +1,6 @@
 import { defineTool, windowArgs } from "../../tools/define.ts";
 
-export type { Check, Report } from "./check.ts";
+export { type Check, type Report, reportOf } from "./check.ts";
 export type { Detection, Suggestion } from "./detect/index.ts";
 
 export const selfCheck = defineTool({

@@ -14,11 +14,9 @@ async function ofInstances(context: Context, checksOf: (instance: Instance) => P
 export const checkConnections = async (context: Context): Promise<Report> =>
   reportOf(await ofInstances(context, connectionChecks));
 
-/** Problems come first, so that a cut to the cap loses only passes. */
 export async function checkAll(context: Context): Promise<Report> {
   const checks = (await Promise.all([checkGeneral(context), ofInstances(context, instanceChecks)])).flat();
-  const having = (status: Check["status"]) => checks.filter((check) => check.status === status);
-  const report = reportOf((["fail", "warn", "skipped", "pass"] as const).flatMap(having));
+  const report = reportOf(checks);
   if (report.status !== "pass") context.evidence.doubt("partial", "Not every check passed; each problem has its fix.");
   return report;
 }

@@ -53,6 +53,13 @@ export async function listAlerts(context: Context) {
   return { alerts: await Promise.all(rows) };
 }
 
+/** Each alert that would stay silent now, with the reason; undefined where the caller has none. */
+export async function alertProblems(context: Context): Promise<string[] | undefined> {
+  if ((await listMonitors("alert", context)).length === 0) return undefined;
+  const { alerts } = await listAlerts(context);
+  return alerts.flatMap(({ name, state }) => (["ok", "firing"].includes(state) ? [] : `${name} (${state})`));
+}
+
 export async function getAlert(name: string, context: Context) {
   const alert = await findMonitor("alert", name, context);
   const { runs } = await listRuns({ name, limit: RECENT_RUNS }, context);

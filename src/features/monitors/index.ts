@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { alertKeys, dashboardKeys, monitorName, workflowKeys } from "../../config/sections/monitors.ts";
-import { defineTool, limitArg, type Tool } from "../../tools/define.ts";
+import { type Context, defineTool, limitArg, type Tool } from "../../tools/define.ts";
 import type { Kind } from "./definitions.ts";
 
 export type { Report } from "./watch.ts";
 export const loadWatcher = () => import("./watch.ts");
 
 const alerts = () => import("./alerts.ts");
+export const alertProblems = async (context: Context) => (await alerts()).alertProblems(context);
 const workflows = () => import("./workflows.ts");
 const dashboards = () => import("./dashboards.ts");
 const runs = () => import("./runs.ts");

@@ -4,8 +4,10 @@ import { dirname } from "node:path";
 import { locate } from "../../config/discover.ts";
 import type { Environment } from "../../config/environment.ts";
 import { foldersOf } from "../../config/load.ts";
+import { realPath } from "../../config/paths.ts";
 import { readSecrets } from "../../config/secrets.ts";
 import { mistake } from "../../config/tree.ts";
+import { accepted } from "../../config/trust.ts";
 import { readWritten } from "../../config/written.ts";
 import { namedConfig } from "../launch.ts";
 
@@ -22,6 +24,8 @@ interface Choice extends Opening {
   readonly foundIn?: string;
   /** It declares alerts, which wait for trust. */
   readonly holdsAlerts: boolean;
+  /** It is not trusted as it is. `again` means that an earlier version was, and nobody has revoked that. */
+  readonly awaitsTrust?: "first" | "again";
 }
 
 /** Any user of the machine can reach loopback, and could otherwise point the server at a config of their own. */
@@ -45,8 +49,11 @@ export function chooseConfig(server: Opening, folder: string | undefined): Choic
   const { state } = foldersOf(env);
   const { files, confinedTo, ignored } = readWritten(locate(env, choice), env, state);
   const facts = [files.map(({ path, text }) => [path, text]), confinedTo, readSecrets(state)];
+  const wasTrusted = () => accepted(state).some(({ file }) => nearest && file === realPath(nearest.path));
+  const awaitsTrust = confinedTo === undefined ? undefined : wasTrusted() ? "again" : "first";
   return {
     ...choice,
+    awaitsTrust,
     holdsAlerts: ignored.some(({ path }) => path[0] === "alerts"),
     foundIn: nearest?.found && dirname(nearest.path),
     stamp: createHash("sha256").update(JSON.stringify(facts)).digest("hex"),

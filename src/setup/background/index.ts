@@ -9,6 +9,7 @@ import { liveRun } from "./process.ts";
 import { run } from "./programs.ts";
 import { failure, logFile, type Plan, readPlan, requirePlan, urlOf, writePlan } from "./record.ts";
 import { halt, launch, probe } from "./service.ts";
+import { type Problem, unwatchedAlerts } from "./unwatched.ts";
 import { setWatched } from "./watched.ts";
 
 export interface Status {
@@ -23,6 +24,22 @@ export interface Status {
   readonly log?: string;
   /** The names of the variables that it is started with. */
   readonly variables?: readonly string[];
+  /** The endpoint for senders, if it takes OTLP. */
+  readonly otlp?: string;
+  /** How to sign in, if it refuses a caller that has no token. */
+  readonly signIn?: string;
+  /** The configs whose alerts it does not watch as they are written. */
+  readonly unwatched?: readonly Problem[];
+}
+
+async function signInAt(plan: Plan): Promise<string | undefined> {
+  if ((await probe(urlOf(plan), "POST")) !== 401) return undefined;
+  const variable = tokenVariable(plan.variables);
+  if (variable) return `Callers need the token in ${variable}, so set it wherever a client starts.`;
+  return (
+    'Callers need a token, as they do once "inquest token create" has made one. Set INQUEST_HTTP_TOKEN to one and run ' +
+    '"inquest install CLIENT --shared" again, or let all on this machine in with "inquest start --allow-no-auth".'
+  );
 }
 
 export async function statusOf(machine: Machine): Promise<Status> {
@@ -37,10 +54,13 @@ export async function statusOf(machine: Machine): Promise<Status> {
     autostart: existsSync(manager.file) ? manager.title : undefined,
     log: logFile(env),
     variables: Object.keys(plan.variables),
+    otlp: plan.otlp ? new URL(urlOf(plan)).origin : undefined,
+    unwatched: await unwatchedAlerts(plan, env),
   };
   if (!live) return { state: "stopped", ...described };
   const isWell = (await probe(new URL("/healthz", described.url), "HEAD")) === 200;
-  return { state: isWell ? "running" : "stuck", pid: live.pid, version: live.version, ...described };
+  const signIn = isWell ? await signInAt(plan) : undefined;
+  return { state: isWell ? "running" : "stuck", pid: live.pid, version: live.version, ...described, signIn };
 }
 
 /** Replaces the server. If the new one does not start, things are put back as they were. */
@@ -91,14 +111,6 @@ export async function startServer(options: StartOptions): Promise<string[]> {
   else if (!isCurrent) await switchTo(plan, options);
   removeCopies(options.env, readPlan(options.env)?.script);
   if (plan.autostart && !wouldBeManaged) notes.push("There is no service manager here, so it will not start at login.");
-  if ((await probe(urlOf(plan), "POST")) === 401) {
-    const variable = tokenVariable(plan.variables);
-    notes.push(
-      variable
-        ? `Callers need the token in ${variable}, so set it wherever a client starts.`
-        : 'Callers need a token. Set INQUEST_HTTP_TOKEN to one, and run "inquest install CLIENT --shared".',
-    );
-  }
   return notes;
 }
 

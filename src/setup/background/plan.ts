@@ -18,6 +18,9 @@ export interface StartOptions extends Machine {
   readonly autostart: boolean;
   /** What npm is to install the server's own copy from. Empty goes back to this install. */
   readonly from?: string;
+  /** These two stay as the last start had them, unless they are given. */
+  readonly otlp?: boolean;
+  readonly allowNoAuth?: boolean;
 }
 
 const PORTS_TRIED = 50;
@@ -65,7 +68,8 @@ export async function planFor(options: StartOptions, last: Plan | undefined, own
     throw failure("This Inquest is in npx's cache, which may be cleared. Add --from with what you gave npx.");
   }
   const script = from && last ? last.script : ownScript();
-  const plan: Plan = { port, path: http.path, script, from: from || undefined, config, variables, autostart };
+  const kept = { otlp: options.otlp ?? last?.otlp, allowNoAuth: options.allowNoAuth ?? last?.allowNoAuth };
+  const plan: Plan = { port, path: http.path, script, from: from || undefined, config, variables, autostart, ...kept };
 
   const saved = readSecrets(folders.state).map(({ name }) => name);
   const unsaved = secret.filter((name) => env[name] && !variables[name] && !saved.includes(name));

@@ -16,6 +16,8 @@ const planSchema = z.object({
   config: z.string().optional(),
   variables: z.record(z.string(), z.string()),
   autostart: z.boolean(),
+  otlp: z.boolean().optional(),
+  allowNoAuth: z.boolean().optional(),
 });
 
 const runSchema = z.object({ pid: z.int().positive(), birth: z.string(), version: z.string() });
