@@ -89,3 +89,20 @@ test("follows the user's patterns, names and allow-list", () => {
   expect(["user.birth_date", "ring_token"].map(isSensitive)).toEqual([true, false]);
   expect(() => configured(`patterns = [{ name = "x", pattern = "(" }]`)).toThrow(/redaction.patterns "x".*RE2/);
 });
+
+test.each([
+  ["(acct=)\\S+", "\\1***", "acct=123456 next", "acct=*** next"],
+  ["(?P<head>K\\d\\d)\\d+(\\d\\d)", "\\g<head>..\\2", "K12345678", "K12..78"],
+  ["(no\\. )?E\\d{5}", "\\1#", "E12345, no. E54321", "#, no. #"],
+  ["(?<=staff )\\d{4}", "#", "staff 1234 room 1234", "staff # room 1234"],
+  ["(\\S+) pin \\d+", "\\1 pin #", "a@shop.example pin 1234", "§ pin #"],
+])("the pattern %s with the replacement %s", (pattern, replacement, given, expected) => {
+  const { text } = configured(`patterns = [{ name = "own", pattern = '${pattern}', replacement = '${replacement}' }]`);
+  expect(outline(text(given))).toBe(expected);
+  expect(text(text(given))).toBe(text(given));
+});
+
+test.each(["\\2", "\\g<0>", "\\g<other>"])("a replacement cannot keep %s, which is no group", (replacement) => {
+  const toml = `patterns = [{ name = "own", pattern = '(a)b', replacement = '${replacement}' }]`;
+  expect(() => configured(toml)).toThrow(`${replacement} is no group`);
+});

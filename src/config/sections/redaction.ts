@@ -64,6 +64,6 @@ export const redaction = section({
   ),
   patterns: setting(
     z.array(pattern).default([]),
-    "More secrets to mask: each has a `name`, a `pattern` (RE2) and, to stand for the placeholder, an optional `replacement`.",
+    "More secrets to mask: each has a `name`, a `pattern` (RE2) and, to stand for the placeholder, an optional `replacement`, in which `\\1` or `\\g<name>` keeps a group.",
   ),
 });

@@ -1,7 +1,7 @@
 import type { Config } from "../../config/schema.ts";
 import type { Attributes, Row, Scalar } from "../../query/records.ts";
 import { stripEscapes } from "../escapes.ts";
-import { allowList, customFinders } from "./custom.ts";
+import { allowList, customFinders, textsOf } from "./custom.ts";
 import { type Finder, together } from "./finding.ts";
 import { createNames } from "./names.ts";
 import { COUNTING_NAME, isCardNumber } from "./personal.ts";
@@ -50,7 +50,7 @@ export function createMask({ redaction: settings, folders }: Config): Mask {
     find: together([...customFinders(patterns), findBuiltIn]),
     isAllowed: allowList(settings.allow),
     placeholder: createPlaceholders(folders.state),
-    replacements: patterns.flatMap(({ replacement }) => replacement ?? []),
+    replacements: patterns.flatMap(({ replacement }) => (replacement === undefined ? [] : textsOf(replacement))),
   })[mode === "flag" ? "flag" : "redact"];
 
   const hasOwnRules = patterns.length > 0 || settings.packs.length > 0;
