@@ -3,7 +3,7 @@ import { runtimeFor, type Wiring } from "./app/runtime.ts";
 import type { Unsaved } from "./config/discover.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
-import { PROMPTS, RESOURCES } from "./features/index.ts";
+import { promptsOf, RESOURCES } from "./features/index.ts";
 import { exportRecords } from "./features/patterns/index.ts";
 import { createMask, type Mask } from "./output/mask/index.ts";
 import type { Result } from "./output/present.ts";
@@ -103,7 +103,7 @@ function viewFor(caller: Caller, wiring: Wiring): App {
       await catalogue.refresh();
       return listTools(runtime);
     },
-    prompts: PROMPTS.filter(isOffered),
+    prompts: promptsOf(config).filter(isOffered),
     resources: async () => (await Promise.all(RESOURCES.map((list) => list(config, memory)))).flat().filter(isOffered),
     call,
     run: call,

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { InstanceConfig } from "./instances.ts";
 import type { Repository } from "./repository.ts";
 import type { Group, Scope } from "./scope.ts";
-import { berserk_mcp } from "./sections/berserk-mcp.ts";
 import { agents } from "./sections/agents.ts";
+import { berserk_mcp } from "./sections/berserk-mcp.ts";
 import { cache } from "./sections/cache.ts";
 import { bridge, connections } from "./sections/connections.ts";
 import { cost } from "./sections/cost.ts";
@@ -25,7 +25,7 @@ import { redaction } from "./sections/redaction.ts";
 import { roles } from "./sections/roles.ts";
 import { scan } from "./sections/scan.ts";
 import { stacktrace } from "./sections/stacktrace.ts";
-import { choice, focus, presets } from "./sections/workspace.ts";
+import { choice, focus, glossary, presets, prompts } from "./sections/workspace.ts";
 import { setting } from "./setting.ts";
 
 function isZone(timeZone: string): boolean {
@@ -49,11 +49,22 @@ export const configSchema = z.strictObject({
     "Send `structuredContent` beside the text over MCP. Some clients then drop the text.",
     "INQUEST_STRUCTURED",
   ),
+  server_name: setting(
+    z
+      .string()
+      .regex(/^[\w .-]{1,64}$/, "expected up to 64 letters, digits, spaces, dots or hyphens")
+      .default("inquest"),
+    "The name that the server gives MCP clients.",
+    "INQUEST_SERVER_NAME",
+    "MCP_SERVER_NAME",
+  ),
   debug: setting(z.boolean().default(false), "Print the stack of a failed call on stderr.", "INQUEST_DEBUG"),
   ...roles,
   ...choice,
   focus,
   presets,
+  prompts,
+  glossary,
   limits,
   redaction,
   stacktrace,

@@ -1,3 +1,4 @@
+import type { Config } from "../config/schema.ts";
 import type { CatalogueEntry, Prompt, Resources, ToolProvider } from "../tools/define.ts";
 import { behaviourTools } from "./agents/index.ts";
 import { canonloomTools } from "./canonloom/index.ts";
@@ -18,6 +19,7 @@ import { logTools } from "./logs/index.ts";
 import { monitorTools } from "./monitors/index.ts";
 import { nativeQueryTools, runResources } from "./native-query/index.ts";
 import { patternTools } from "./patterns/index.ts";
+import { investigationPrompts, withOwnPrompts } from "./prompts/index.ts";
 import { questionTools } from "./questions/index.ts";
 import { rootCauseTools } from "./root-cause/index.ts";
 import { scanPrompts, scanTools } from "./scan/index.ts";
@@ -50,6 +52,7 @@ export const TOOLS: readonly CatalogueEntry[] = [
 
 export const TOOL_PROVIDERS: readonly ToolProvider[] = [savedProvider, clusterTools];
 
-export const PROMPTS: readonly Prompt[] = [...scanPrompts, ...kubePrompts];
+export const promptsOf = (config: Config): readonly Prompt[] =>
+  withOwnPrompts([...scanPrompts, ...investigationPrompts, ...kubePrompts], config);
 
 export const RESOURCES: readonly Resources[] = [kubeResources, skillResources, runResources];

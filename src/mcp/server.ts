@@ -29,7 +29,7 @@ export async function createServer(app: App, instructions: string): Promise<Serv
   const tasks = hasLongJobs ? (await import("./tasks.ts")).tasksOf(app) : undefined;
   // Only the high-level server installs extensions. Given the capabilities, it would also install handlers of its own.
   const { server } = new McpServer(
-    { name: "inquest", version: VERSION },
+    { name: app.config.server_name, version: VERSION },
     { instructions, extensions: tasks ? [tasks.extension] : [] },
   );
   server.registerCapabilities({ tools: {}, prompts: {}, resources: {} });

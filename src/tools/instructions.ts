@@ -11,7 +11,7 @@ const MOST_CHARS = 2048;
 const read = (path: string) => new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n").trim();
 
 /** The role's routing and escalation advice; empty with no role. Throws when an override folder lacks it. */
-export function primerOf({ role, primers }: Config): string {
+function rolePrimer({ role, primers }: Config): string {
   if (role === undefined || role === "all") return "";
   try {
     return read(join(primers ?? packageFile("content", "primers"), `${role}.md`));
@@ -22,6 +22,13 @@ export function primerOf({ role, primers }: Config): string {
       `Cannot read ${role}.md in ${primers}; check INQUEST_PRIMERS_DIR.`,
     );
   }
+}
+
+/** What this server's clients should know beyond the general instructions. */
+export function primerOf(config: Config): string {
+  const words = Object.entries(config.glossary).map(([word, meaning]) => `- ${word}: ${meaning}`);
+  const glossary = words.length > 0 ? ["The team's words:", ...words].join("\n") : "";
+  return `${rolePrimer(config)}\n\n${glossary}`.trim();
 }
 
 /** What a client is told as it connects. A primer that does not fit is cut at a line, and says where the rest is. */

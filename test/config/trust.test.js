@@ -25,6 +25,8 @@ test.each([
     (c) => "replacement" in c.redaction.patterns[0],
   ],
   ['network.allowed_hosts = ["b.test"]', "network", (c) => c.network.allowed_hosts.length > 0],
+  ['glossary.pay = "service:payment"', "glossary", (c) => "pay" in c.glossary],
+  ['prompts.own.text = "Call scan."', "prompts", (c) => "own" in c.prompts],
   ['http.host = "0.0.0.0"', "http.host", (c) => c.http.host === "0.0.0.0"],
   [`${A}verify_tls = false`, "instances.a.verify_tls", (c) => !connection(c).verify_tls],
   [`${A}[environments.a]\nallow_http = true`, "environments.a.allow_http", (c) => connection(c).allow_http],

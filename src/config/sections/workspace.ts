@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { oneOrMany, section, setting } from "../setting.ts";
+import { guarded, oneOrMany, section, setting } from "../setting.ts";
 
 const name = () => z.string().min(1).optional();
 
@@ -40,4 +40,23 @@ const preset = z.strictObject({
 export const presets = setting(
   z.record(z.string(), preset).default({}),
   "Saved calls by name, each with a `description`, a `tool` and its `args`.",
+);
+
+const INSTRUCT = "give instructions to your agent";
+const prompt = z.strictObject({ description: z.string().default(""), text: z.string().min(1) });
+
+export const prompts = guarded(
+  setting(
+    z.record(z.string().regex(/^[\w-]{1,48}$/, "expected letters, digits, _ or -"), prompt).default({}),
+    "Your own MCP prompts by name, each with a `description` and a `text`, in which `{name}` is an argument.",
+  ),
+  INSTRUCT,
+);
+
+export const glossary = guarded(
+  setting(
+    z.record(z.string(), z.string().min(1)).default({}),
+    "Your team's words, each with what it means in the data. Clients get them with their instructions.",
+  ),
+  INSTRUCT,
 );
