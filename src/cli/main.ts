@@ -19,7 +19,7 @@ import { addRepo } from "./repo.ts";
 import { addSaved } from "./saved.ts";
 import { addScan } from "./scan.ts";
 import { addSearch } from "./search.ts";
-import { addServe } from "./serve.ts";
+import { addServe, withDefaultCommand } from "./serve.ts";
 import { addToken } from "./token.ts";
 import { addTrust } from "./trust.ts";
 import { addUi } from "./ui.ts";
@@ -72,7 +72,7 @@ for (const add of [
   add(program);
 
 try {
-  await program.parseAsync();
+  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: "user" });
 } catch (error) {
   const isCommander = error instanceof CommanderError;
   if (!isCommander) console.error(`inquest: ${messageOf(error)}`);

@@ -1,6 +1,7 @@
-import { fstatSync } from "node:fs";
+import { fstatSync, readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
 import type { Command } from "commander";
-import { type App, type AppOptions, openApp } from "../app.ts";
+import { type App, type AppOptions, invalid, messageOf, openApp } from "../app.ts";
 
 export const EXIT = { fine: 0, found: 1, unanswered: 2 } as const;
 
@@ -26,8 +27,21 @@ export const collect = (value: string, earlier: string[] = []) => [...earlier, v
 /** The variable is for a client that does not start its servers in the open folder. */
 export const workingFolder = (): string => process.env.INQUEST_PROJECT_DIR || process.cwd();
 
+/** Never found by itself: a cloned repository's `.env` could otherwise do all that its config needs trust for. */
+function loadVariables(file: string): void {
+  try {
+    for (const [name, value] of Object.entries(parseEnv(new TextDecoder().decode(readFileSync(file)))))
+      process.env[name] ??= value;
+  } catch (error) {
+    throw invalid("invalid_argument", `Cannot read the file that --dotenv names (${messageOf(error)}).`);
+  }
+}
+
 export const withConfigOption = (command: Command): Command =>
-  command.option("-c, --config <file>", "the config file (default: the nearest inquest.toml)");
+  command
+    .option("-c, --config <file>", "the config file (default: the nearest inquest.toml)")
+    .option("--dotenv <file>", "take variables that are not set from this .env file")
+    .on("option:dotenv", loadVariables);
 
 export function withDataOptions(command: Command): Command {
   return withConfigOption(command)

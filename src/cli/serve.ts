@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type App, invalid } from "../app.ts";
 import type { Flags } from "../http/policy.ts";
@@ -8,21 +9,33 @@ import { appOptionsOf, collect, type DataOptions, usingApp, withDataOptions } fr
 interface ServeOptions extends DataOptions, Flags {
   readonly http?: boolean;
   readonly shared?: boolean;
+  readonly admin?: boolean;
   readonly transport?: string;
   readonly check?: boolean;
 }
 
-const LEVELS = ["debug", "info", "warning", "error"];
-const HTTP_ONLY = ["host", "port", "path", "allowedHost", "allowNoAuth", "otlp"] as const;
+const LEVELS = ["debug", "info", "warning", "error"] as const;
+const HTTP_ONLY = ["host", "port", "path", "allowedHost", "allowNoAuth", "otlp", "admin"] as const;
 
 export function portOf(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError("Give a number from 0 to 65535.");
 }
 
+const levelNamed = (text = "") => LEVELS.find((level) => level === text.toLowerCase().replace("critical", "error"));
+
 function levelOf(text: string): string {
-  if (LEVELS.includes(text.toLowerCase())) return text.toLowerCase();
+  const level = levelNamed(text);
+  if (level) return level;
   throw new InvalidArgumentError(`Give one of ${LEVELS.join(", ")}.`);
+}
+
+/** On a port of its own, since the console edits the config and the server may listen beyond loopback. */
+async function startAdmin(options: ServeOptions) {
+  const { startConsole } = await import("../http/console/index.ts");
+  const admin = await startConsole(appOptionsOf({ ...options, forAgent: true }, []), "127.0.0.1", 0);
+  console.error(`The console is at ${admin.link}`);
+  return admin;
 }
 
 async function serveHttp(app: App, options: ServeOptions): Promise<void> {
@@ -35,13 +48,27 @@ async function serveHttp(app: App, options: ServeOptions): Promise<void> {
         app,
       )
     : undefined;
-  await serveOnHttp({ ...options, app, env: process.env, routes, resolve: repositories?.resolve });
-  await repositories?.close();
+  const { env } = process;
+  // Other programs read LOG_LEVEL too, so a value that means nothing here is passed over.
+  const logLevel = options.logLevel ?? (env.INQUEST_LOG_LEVEL ? undefined : levelNamed(env.LOG_LEVEL));
+  const admin = options.admin ? await startAdmin(options) : undefined;
+  try {
+    await serveOnHttp({ ...options, logLevel, app, env, routes, resolve: repositories?.resolve });
+  } finally {
+    await Promise.all([admin?.close(), repositories?.close()]);
+  }
 }
 
 async function serveStdio(app: App): Promise<void> {
   const { serveOnStdio } = await import("../mcp/stdio.ts");
   await serveOnStdio(app);
+}
+
+/** A client's entry often names no command: flags alone mean `serve`, and so does nothing at all on a pipe. */
+export function withDefaultCommand(args: readonly string[]): readonly string[] {
+  const [first] = args;
+  const serves = first === undefined ? !fstatSync(0).isCharacterDevice() : /^-(?!(?:h|V|-help|-version)$)/.test(first);
+  return serves ? ["serve", ...args] : args;
 }
 
 export function addServe(program: Command): void {
@@ -54,6 +81,7 @@ export function addServe(program: Command): void {
         http: true,
       }),
     )
+    .option("--admin", "also run the web console, on a free loopback port")
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)")
     .option("--port <number>", "the port, or 0 for any free one (default: 8000)", portOf)
     .option("--path <path>", "the path of the MCP endpoint (default: /mcp)")

@@ -123,7 +123,7 @@ export const http = section({
   ),
   log_level: setting(
     z.string().toLowerCase().pipe(z.enum(LOG_LEVELS)).default("info"),
-    "The least level of the server's log on stderr. Audit records are written at any level.",
+    "The least level of the server's log on stderr. If its variable is not set, `inquest serve` also takes a level from LOG_LEVEL. Audit records are written at any level.",
     "INQUEST_LOG_LEVEL",
   ),
   audit_file: guarded(
