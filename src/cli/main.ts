@@ -15,6 +15,7 @@ import { addInstall } from "./install.ts";
 import { addLogin } from "./login.ts";
 import { addModels } from "./models.ts";
 import { EXIT } from "./options.ts";
+import { withoutPeerFlags } from "./peer-flags.ts";
 import { addRepo } from "./repo.ts";
 import { addSaved } from "./saved.ts";
 import { addScan } from "./scan.ts";
@@ -72,7 +73,7 @@ for (const add of [
   add(program);
 
 try {
-  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: "user" });
+  await program.parseAsync(withDefaultCommand(withoutPeerFlags(process.argv.slice(2))), { from: "user" });
 } catch (error) {
   const isCommander = error instanceof CommanderError;
   if (!isCommander) console.error(`inquest: ${messageOf(error)}`);

@@ -14,6 +14,8 @@ export interface DataOptions {
   readonly projectDir?: string;
   /** The caller is an agent, held to its role and tier. */
   readonly forAgent?: boolean;
+  /** The lane of the tools that the command calls, in place of the one that is configured for clients. */
+  readonly lane?: string;
 }
 
 export interface WindowOptions {
@@ -70,7 +72,7 @@ export const appOptionsOf = (options: DataOptions, paths: readonly string[]): Ap
   paths: [...paths, ...(options.data ?? [])],
   demo: options.demo ?? false,
   otlp: options.otlp,
-  env: process.env,
+  env: options.lane ? { ...process.env, INQUEST_ROLE: options.lane } : process.env,
   cwd: options.projectDir ?? workingFolder(),
   file: options.config,
   anyTool: !options.forAgent,
