@@ -4,6 +4,7 @@ import { type LoadOptions, locate } from "./discover.ts";
 import { applyEnvironment, type Environment } from "./environment.ts";
 import { fileSchema } from "./file-schema.ts";
 import { declaredInstances } from "./instances.ts";
+import { ignoredVariables, withPeerValues } from "./peer-variables.ts";
 import { findRepository } from "./repository.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { narrow } from "./scope.ts";
@@ -32,7 +33,7 @@ export function loadConfig(env: Environment, options: LoadOptions = {}): Config 
   const folders = foldersOf(env);
   const located = locate(env, { ...options, cwd });
   const written = readWritten(located, env, folders.state, options.draft);
-  const { tree, variables } = applyEnvironment(written.tree, env);
+  const { tree, variables } = applyEnvironment(written.tree, withPeerValues(env));
   const origin = (path: KeyPath) => originOf(path, variables, written);
   const { include, instances, environments, groups, ...general } = located
     ? validated(fileSchema(), tree, origin)
@@ -42,7 +43,7 @@ export function loadConfig(env: Environment, options: LoadOptions = {}): Config 
     ...general,
     folders,
     file: located?.path,
-    warnings: ignoredWarnings(written),
+    warnings: [...ignoredWarnings(written), ...ignoredVariables(env, written.tree)],
     repository: cwd === undefined ? undefined : findRepository(cwd, listed),
     instances: [],
     groups: [],

@@ -9,7 +9,11 @@ import { attempt, type Check, fail, type Outcome, pass, warn } from "./check.ts"
 
 function config({ config: { file, warnings, repository, scope }, instances }: Context): Outcome {
   if (instances.length === 0) return fail("There is nothing to read", 'Run "inquest init".');
-  if (warnings.length > 0) return warn(warnings.join(" "), '"inquest trust --show" lists what it would allow.');
+  if (warnings.length > 0)
+    return warn(
+      warnings.join(" "),
+      'Mend or unset such a variable; for a file, "inquest trust --show" lists what it would allow.',
+    );
   const parts = [
     file ?? "no file",
     repository && `repository ${repository.name}`,
