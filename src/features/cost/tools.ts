@@ -126,6 +126,7 @@ export const costTools = [
       identifier: optional.describe("Needed for a project or feature"),
       format: z.enum(["markdown", "html"]).default("markdown"),
       filename: optional,
+      as_task: z.boolean().default(false).describe("Answer with an MCP task, where the client takes one"),
     },
     run: async (args, context) => (await load()).generateDashboard(args, context),
   }),
