@@ -66,11 +66,14 @@ describe.each(["hermes", "openai", "anthropic"])("%s", (name) => {
     expect(completion.latencyMs).toBeGreaterThan(0);
   });
 
-  test("is sent no planted secret, in any part", async () => {
+  test.each(["redact", "flag", "off"])("is sent no planted secret, in any part, in the mode %s", async (mode) => {
     const { env, received } = await standIn(() => "ok");
     const text = "login failed password=Tr0ub4dor-planted";
     const tools = [{ name: "t", description: text, inputSchema: { type: "object", description: text } }];
-    await complete(env[name], { system: text, messages: [{ role: "user", content: text }], tools });
+    await complete(
+      { ...env[name], INQUEST_REDACT: mode },
+      { system: text, messages: [{ role: "user", content: text }], tools },
+    );
     expect(received.at(-1).text.match(/login failed/g)).toHaveLength(4);
     expect(JSON.stringify(received)).not.toContain("Tr0ub4dor");
   });

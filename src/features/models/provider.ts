@@ -56,7 +56,7 @@ export function createProvider(endpoint: Endpoint, { config, mask }: Sender): Pr
     const id = ask.model ?? (await model(call));
     const temperature = fixedTemperature.has(id) ? undefined : ask.temperature;
     const json = dialect.body({
-      ...mapText({ system, messages, tools }, mask.text),
+      ...mapText({ system, messages, tools }, mask.outbound),
       model: id,
       maxTokens,
       temperature,

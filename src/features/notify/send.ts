@@ -44,7 +44,7 @@ export async function send(name: string, notice: Notice, { config, mask, call }:
     config,
   );
   try {
-    const body = { json: BODIES[type](mapText(notice, mask.text)) };
+    const body = { json: BODIES[type](mapText(notice, mask.outbound)) };
     const query = Object.fromEntries(url.searchParams);
     const { status } = await client.send({ ...route, query, body, accept: REFUSALS }, call);
     if (status < 300) return;

@@ -15,6 +15,8 @@ export { placeholderKinds } from "./placeholder.ts";
 export interface Mask {
   /** Hides the secrets in free text. Terminal escapes are stripped in every mode. */
   text(text: string): string;
+  /** As `text` in the mode `redact`, whatever the mode: for what goes to an outside service or into a report. */
+  outbound(text: string): string;
   /** Hides the whole value if the name is sensitive, and otherwise the secrets in it. */
   field(name: string, value: Scalar): Scalar;
   /** Masks fields, attributes and attribute names. A row with nothing to hide is returned as it is. */
@@ -38,7 +40,8 @@ function warningsFor(mode: string): string[] {
   return [`The masking mode "${mode}" is unknown, so "redact" is used; the modes are redact, flag and off.`];
 }
 
-export function createMask({ redaction: settings, folders }: Config): Mask {
+export function createMask(config: Config): Mask {
+  const { redaction: settings, folders } = config;
   const { mode, patterns } = settings;
   const names = createNames(settings.sensitive_fields, settings.exclude_fields);
   let builtIn: Finder | undefined;
@@ -69,6 +72,13 @@ export function createMask({ redaction: settings, folders }: Config): Mask {
       remembered.set(value, masked);
     }
     return masked;
+  }
+
+  let strict: Mask | undefined;
+  function outbound(value: string): string {
+    if (isOn && mode !== "flag") return text(value);
+    strict ??= createMask({ ...config, redaction: { ...settings, mode: "redact" } });
+    return strict.text(value);
   }
 
   function field(name: string, value: Scalar): Scalar {
@@ -110,6 +120,7 @@ export function createMask({ redaction: settings, folders }: Config): Mask {
 
   return {
     text,
+    outbound,
     field,
     row,
     isSensitive,

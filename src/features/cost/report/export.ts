@@ -26,7 +26,7 @@ export async function exportDatasets(output: string, format: keyof typeof FORMAT
   const { clock, evidence, mask } = context;
   const ledger = await openLedger(context);
   const { total_usd, at_least_usd, unpriced } = headlineOf(ledger, context);
-  const files = Object.entries(mapText(await datasetsOf(ledger, context), mask.text)).map(([name, data]) => ({
+  const files = Object.entries(mapText(await datasetsOf(ledger, context), mask.outbound)).map(([name, data]) => ({
     file: `${name}.${format}`,
     rows: data.rows.length,
     text: FORMATS[format](data),
@@ -45,7 +45,7 @@ export async function exportDatasets(output: string, format: keyof typeof FORMAT
   const folder = resolve(output);
   writeFiles(folder, {
     ...Object.fromEntries(files.map(({ file, text }) => [file, text])),
-    "manifest.json": `${JSON.stringify(mapText(manifest, mask.text), null, 2)}\n`,
+    "manifest.json": `${JSON.stringify(mapText(manifest, mask.outbound), null, 2)}\n`,
   });
   return { folder, datasets };
 }

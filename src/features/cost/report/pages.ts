@@ -53,7 +53,7 @@ function pageOf(
       `Price catalogue: ${ledger.priceVersion}.`,
     ],
   };
-  return mapText(page, mask.text);
+  return mapText(page, mask.outbound);
 }
 
 function qualitySection({ ledger, coverage }: Part): Section {

@@ -15,14 +15,16 @@ const EXCERPT_CHARS = 800;
 
 const contentOf = (...path: string[]) => readFile(packageFile("content", ...path), "utf8");
 
-function described({ signal, rows, shares }: Profile): string {
+function described({ signal, rows, shares }: Profile, { mask }: Context): string {
   const fields = [...shares]
     .slice(0, MOST_FIELDS)
     .map(([field, share]) => `${clip(field, VALUE_CHARS)} ${Math.ceil(share * 100)}%`);
   const step = Math.ceil(rows.length / EXCERPTS);
   const excerpts = rows
     .filter((_, index) => index % step === 0)
-    .map(({ ref: _ref, timestamp: _timestamp, ...row }) => mapText(row, (text) => clip(text, VALUE_CHARS)))
+    .map(({ ref: _ref, timestamp: _timestamp, ...row }) =>
+      mapText(row, (text) => clip(mask.outbound(text), VALUE_CHARS)),
+    )
     .map((row) => clip(JSON.stringify(row), EXCERPT_CHARS));
   return [`Fields of its ${signal}: ${fields.join(", ")}`, ...excerpts].join("\n");
 }
@@ -33,7 +35,7 @@ export async function promptFor(subject: Seen, role: Lane, language: Draft["lang
   const facts = [
     `The source is the ${labelOf(subject)}. It has ${subject.signals.join(", ")}.`,
     ...tables.filter(({ columns }) => columns.length > 0).map(({ name }) => `The table is ['${name}'].`),
-    ...(await profilesOf(subject, context)).map(described),
+    ...(await profilesOf(subject, context)).map((profile) => described(profile, context)),
   ];
   return {
     system: `${await contentOf("packs", "task.md")}\n${guide}`,
