@@ -81,12 +81,12 @@ export interface Column<Row> {
 
 export const Table = <Row,>({ rows, columns }: { rows: readonly Row[]; columns: readonly Column<Row>[] }) => (
   <div class="scroll">
-    <table>
+    <table class={columns.some((column) => column.class === "wide") ? "prose" : undefined}>
       <thead>
         <tr>
           {columns.map((column) => (
             <th key={column.title} class={column.class}>
-              {column.title}
+              {column.title === "Actions" ? <span class="unseen">Actions</span> : column.title}
             </th>
           ))}
         </tr>

@@ -1,6 +1,6 @@
 import { useAddress } from "../address.ts";
 import { useTool } from "../api.ts";
-import { Answer, Await } from "../kit/answer.tsx";
+import { Answer, Await, Shown } from "../kit/answer.tsx";
 import { Field, Form } from "../kit/form.tsx";
 import { Badge, Card, type Column, Empty, Facts, Table } from "../kit/parts.tsx";
 import { ResultView } from "../views/data.tsx";
@@ -60,15 +60,14 @@ function Cluster({ name }: { name: string }) {
 }
 
 function KnownClusters() {
-  const known = useTool<{ deployments: { cluster_name: string }[] }>("list_deployments", {
-    ...useAddress().place,
-    limit: 1000,
-  });
+  const known = useTool<{ deployments: { cluster_name: string }[] }>("list_deployments", useAddress().place);
   return (
     <Await of={known}>
-      {({ data, error }) => {
+      {(envelope) => {
+        const { data, error } = envelope;
         const names = [...new Set(data?.deployments.map(({ cluster_name }) => cluster_name))];
-        if (names.length > 0) return names.map((name) => <Cluster key={name} name={name} />);
+        if (names.length > 0)
+          return <Shown envelope={envelope}>{() => names.map((name) => <Cluster key={name} name={name} />)}</Shown>;
         return (
           <Empty title="Name a cluster">
             Health comes from Prometheus, and the list of clusters from an inventory. {error?.message}

@@ -72,9 +72,9 @@ function TraceLists() {
   const failingColumns: Column<Failing>[] = [
     link,
     { title: "Time", class: "tight", cell: ({ time }) => timeOfDay(time) },
-    { title: "Request", cell: ({ request }) => request },
-    { title: "Failed in", cell: ({ failed_in }) => failed_in },
-    { title: "Message", cell: ({ message }) => message },
+    { title: "Request", class: "tight", cell: ({ request }) => request },
+    { title: "Failed in", class: "tight", cell: ({ failed_in }) => failed_in },
+    { title: "Message", class: "wide", cell: ({ message }) => message },
   ];
   const slowColumns: Column<Slow>[] = [
     link,

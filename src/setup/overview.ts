@@ -11,6 +11,8 @@ export interface ListedEnvironment {
   readonly sources: readonly { readonly type: KindName; readonly url?: string; readonly paths: readonly string[] }[];
   /** What its own table says, of the keys that a form shows. Absent where variables describe it. */
   readonly own?: Readonly<Record<string, string | undefined>>;
+  /** Its logs are bound by a table of their own, which `withEnvironment` does not change. */
+  readonly hasLogsTable: boolean;
   readonly secret?: "missing" | "set";
   readonly isDefault: boolean;
   /** False for one of a group that this repository does not load. */
@@ -40,12 +42,14 @@ export function overviewOf(draft: Draft): Overview {
   const tree = treeOf(draft);
   const environments = instances.map((instance, at): ListedEnvironment => {
     const { name, table, withheld } = instance;
+    const own = table && tableAt(tree, ...table);
     const secrets = logins[at]?.secrets ?? [];
     const state = secrets.some(({ isMissing }) => isMissing) ? "missing" : "set";
     return {
       name,
       sources: sourcesOf(instance),
-      own: table && formKeysOf(tableAt(tree, ...table)),
+      own: own && formKeysOf(own),
+      hasLogsTable: own?.logs !== undefined,
       secret: secrets.length > 0 ? state : undefined,
       isDefault: name === default_instance,
       isInScope: inScope.some((each) => each.name === name),

@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Report } from "../../../src/features/doctor/check.ts";
-import type { Envelope } from "../../../src/query/envelope.ts";
 import type { Step } from "../../../src/setup/checklist.ts";
 import { api, useApi } from "../../api.ts";
-import { Answer, Await } from "../../kit/answer.tsx";
+import { Await } from "../../kit/answer.tsx";
 import { useAction } from "../../kit/form.tsx";
 import { Badge, Card, type Column, Table } from "../../kit/parts.tsx";
 import { useSession } from "../../session.ts";
@@ -35,13 +34,11 @@ function Steps() {
 }
 
 function Doctor() {
-  const report = useApi<Envelope<Report>>("doctor");
-  const status = report.value?.data?.status;
+  const report = useApi<Report>("doctor");
+  const status = report.value?.status;
   return (
     <Card title="Doctor" aside={status && <Badge word={status} />}>
-      <Answer of={report} drawsNoData>
-        {({ checks }) => <Checks checks={checks} />}
-      </Answer>
+      <Await of={report}>{({ checks }) => <Checks checks={checks} />}</Await>
     </Card>
   );
 }

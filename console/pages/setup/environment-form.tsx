@@ -47,7 +47,7 @@ function ServerFields({ type, editing }: { type: string; editing?: ListedEnviron
           label="Token, password or key"
           name="secret"
           type="password"
-          hint={editing?.secret === "set" ? "Leave it empty to keep it" : "Saved on this machine, outside the config"}
+          hint={editing?.secret === "set" ? "Leave it empty to keep it" : "Saved outside the config"}
         />
       )}
     </>

@@ -63,7 +63,7 @@ export function Environments() {
     run(() => sentence);
   }
   function buttonsOf(environment: ListedEnvironment) {
-    const { name, own, secret, isDefault } = environment;
+    const { name, own, secret, isDefault, hasLogsTable, withheld } = environment;
     const button = (label: string, action: () => unknown, asks?: boolean) => (
       <RowButton label={label} of={name} asks={asks} onClick={() => run(action)} />
     );
@@ -73,7 +73,7 @@ export function Environments() {
           button("Make default", () => change("setting", { scope: {}, key: "default_instance", text: name }))}
         {secret === "set" && button("Sign out", () => logOut(name), true)}
         {button("Test", () => api<Report>("test_environment", { name }).then(setReport))}
-        {own && button("Change", () => edit(environment))}
+        {own && !hasLogsTable && !withheld && button("Change", () => edit(environment))}
         {own && button("Remove", () => change("remove_environment", { name }), true)}
       </div>
     );

@@ -17,7 +17,7 @@ function GroupList({ groups, change }: Part) {
     confirm(`Remove the group ${name}, with its environments?`) && run(() => change("remove_group", { name }));
   const columns: Column<Group>[] = [
     { title: "Name", class: "tight", cell: ({ name }) => <strong>{name}</strong> },
-    { title: "Description", cell: ({ description }) => description },
+    { title: "Description", class: "wide", cell: ({ description }) => description },
     { title: "Environments", cell: ({ environments }) => environments.join(", ") || "none" },
     { title: "Default", cell: ({ default_environment }) => default_environment },
     {

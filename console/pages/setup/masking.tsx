@@ -92,7 +92,9 @@ function Trial({ saved, save }: { saved: Redaction; save(rules: object): Promise
     <>
       <Preview rules={rules} />
       <Card title="Rules" aside={<a href="/setup/settings">Change or remove saved patterns in Settings</a>}>
-        <p class="muted">Secrets, emails and card numbers need no rule. The preview follows these before you save.</p>
+        <p class="muted">
+          Secrets, emails and card numbers need no rule. The preview shows a change before you save it.
+        </p>
         <Form submit="Save rules" onSubmit={submit}>
           <div class="actions">
             {switches}

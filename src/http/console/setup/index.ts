@@ -4,6 +4,7 @@ import { selfCheck } from "../../../app.ts";
 import { connectionTo } from "../../../setup/background/record.ts";
 import { checklist } from "../../../setup/checklist.ts";
 import { installClient, listClients } from "../../../setup/clients/index.ts";
+import { dataOf } from "../../../setup/examine.ts";
 import { resolveTyped } from "../../../setup/places.ts";
 import { defineAction } from "../action.ts";
 import { configAction } from "./change.ts";
@@ -26,7 +27,11 @@ export const setupActions = {
   checklist: configAction({}, async ({ place }) => ({ steps: await checklist(place) })),
   doctor: defineAction({
     input: {},
-    run: async (_input, workspace, abort) => (await workspace.soundApp().run(selfCheck, {}, { abort })).envelope,
+    async run(_input, workspace, abort) {
+      // As a client, so that the tier shown is not the console's own.
+      const client = workspace.soundApp().as({ name: "local" });
+      return dataOf((await client.run(selfCheck, {}, { abort }).finally(client.close)).envelope);
+    },
   }),
   /** Takes up what was changed outside the console. */
   reload: defineAction({ input: {}, run: (_input, workspace) => workspace.reload().then(() => ({})) }),
