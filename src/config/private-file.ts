@@ -1,7 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { InquestError } from "../query/errors.ts";
+import { replaceFile } from "./replace-file.ts";
 
 const VERSION = 1;
 
@@ -30,7 +31,5 @@ export function readPrivate<Entry extends z.ZodType>(path: string, entry: Entry)
 
 export function writePrivate(path: string, entries: readonly object[]): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, `${JSON.stringify({ version: VERSION, entries }, null, 2)}\n`, { mode: 0o600 });
-  renameSync(draft, path);
+  replaceFile(path, `${JSON.stringify({ version: VERSION, entries }, null, 2)}\n`, 0o600);
 }

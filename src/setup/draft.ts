@@ -1,12 +1,13 @@
 // Every change to a config is a function from one draft to the next. Nothing is written until `saveDraft`.
-import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type App, InquestError, messageOf, openApp } from "../app.ts";
 import { FILE_NAMES, locate, type Unsaved } from "../config/discover.ts";
 import type { Environment } from "../config/environment.ts";
 import { foldersOf, loadConfig } from "../config/load.ts";
 import { realPath } from "../config/paths.ts";
 import { type ConfigFile, parseToml, readText, readWithIncludes } from "../config/read.ts";
+import { replaceFile } from "../config/replace-file.ts";
 import type { Config } from "../config/schema.ts";
 import { type SavedSecret, saveSecret, urlVariableOf } from "../config/secrets.ts";
 import { accepted, digestOf, isTrusted, setTrust } from "../config/trust.ts";
@@ -108,13 +109,9 @@ export async function usingDraft<T>(draft: Draft, work: (app: App) => Promise<T>
 /** Throws what start-up would, also for the settings that wait for trust. */
 export const validateDraft = (draft: Draft): Promise<void> => usingDraft({ ...draft, isTrusted: true }, async () => {});
 
-/** By a rename, so that no reader sees half of it and no link is followed. */
 function put(path: string, text: string, mode: number | undefined): void {
   try {
-    const next = `${path}.${process.pid}.tmp`;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(next, text, { mode, flag: "wx" });
-    renameSync(next, path);
+    replaceFile(path, text, mode);
   } catch (error) {
     throw new InquestError("setup", "cannot_write", `Cannot write ${path} (${messageOf(error)}); check its folder.`);
   }

@@ -93,7 +93,8 @@ export function installClient(name: string, options: InstallOptions): Installed 
   const { place, open, show } = settingsOf(client, scope, projectDir, options);
   const { exists, present, prepare } = open();
   const { entry, notes } = entryFor({ ...options, projectDir, client: CLIENTS[client], scope, present });
-  if (options.withSecrets && scope === "project") notes.push(`Keep ${place.file} out of version control.`);
+  if (options.withSecrets && scope === "project")
+    notes.push(`Keep ${place.file} and its .bak copies out of version control.`);
   const { plain } = variablesFor(options.env, projectDir, options.config);
   const described = { ...place, snippet: show(withoutSecrets(entry, plain)), notes };
   if (isSame(present, entry)) return { ...described, action: "unchanged" };

@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { InquestError, messageOf } from "../../app.ts";
 import { realPath } from "../../config/paths.ts";
+import { replaceFile } from "../../config/replace-file.ts";
 import { type Tree, tableAt } from "../../config/tree.ts";
 import { type Format, isSame } from "./format.ts";
 
@@ -21,11 +21,7 @@ function backUp(file: string, text: string): string {
 function replace(file: string, text: string, isPrivate: boolean): void {
   // A link into a folder of dotfiles stays a link.
   const target = realPath(file);
-  const mode = isPrivate ? OWNER_ONLY : statSync(target, { throwIfNoEntry: false })?.mode;
-  const draft = `${target}.${process.pid}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(draft, text, { mode, flag: "wx" });
-  renameSync(draft, target);
+  replaceFile(target, text, isPrivate ? OWNER_ONLY : statSync(target, { throwIfNoEntry: false })?.mode);
 }
 
 const withEntry = (tree: Tree, [key, ...rest]: readonly string[], entry: Tree): Tree =>
