@@ -16,8 +16,8 @@ const approve = (names: string[], options: DataOptions) =>
 
 const importFile = (given: string | undefined, options: DataOptions) =>
   usingApp(options, [], async (app) => {
-    const { importLearned, defaultLearnedFile } = await loadLearning();
-    const file = resolve(given ?? app.config.learning.learned_file ?? defaultLearnedFile(process.env));
+    const { importLearned, learnedFileOf } = await loadLearning();
+    const file = resolve(given ?? learnedFileOf(app.config));
     const bar = progressBar();
     const { envelope } = await app.run(importLearned, { file, instance: options.instance }, { progress: bar.update });
     bar.clear();

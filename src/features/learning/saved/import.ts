@@ -28,9 +28,10 @@ const entrySchema = z.object({
   generated_by: z.object({ provider: z.string().default("unknown"), model: z.string().optional() }).nullish(),
 });
 
-export function defaultLearnedFile(env: NodeJS.ProcessEnv): string {
+export function learnedFileOf({ learning }: Context["config"]): string {
+  const { env } = process;
   const folder = (process.platform === "win32" && env.APPDATA) || env.XDG_CONFIG_HOME || join(homedir(), ".config");
-  return join(folder, "berserk-mcp", "learned.json");
+  return learning.learned_file ?? join(folder, "berserk-mcp", "learned.json");
 }
 
 async function entriesIn(file: string): Promise<unknown[]> {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { InquestError, invalid } from "../../../query/errors.ts";
 import { nearest } from "../../../query/nearest.ts";
 import type { Context } from "../../../tools/define.ts";
@@ -5,6 +6,7 @@ import { fitRows } from "../../native-query/index.ts";
 import { labelOf } from "../subject.ts";
 import { execute } from "./execute.ts";
 import { driftOf } from "./fields.ts";
+import { learnedFileOf } from "./import.ts";
 import { type SavedQuery, slugOf } from "./query.ts";
 import { visibleQueries } from "./store.ts";
 
@@ -50,7 +52,10 @@ function page(items: readonly object[], offset: number, context: Context) {
 }
 
 export async function listSaved({ contains = "", offset }: { contains?: string; offset: number }, context: Context) {
-  const matches = (await inReach(context)).filter(({ name, description }) =>
+  const queries = await inReach(context);
+  if (queries.length === 0 && existsSync(learnedFileOf(context.config)))
+    context.evidence.note("berserk-mcp's saved queries are listed once an operator has run: inquest saved import");
+  const matches = queries.filter(({ name, description }) =>
     `${name} ${description}`.toLowerCase().includes(contains.toLowerCase()),
   );
   return page(
