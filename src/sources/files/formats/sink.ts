@@ -5,6 +5,8 @@ import { clipped, type Entry, LIMITS, noteCut, type State } from "./state.ts";
 import type { Times } from "./times.ts";
 import type { Emit } from "./types.ts";
 
+const FROM_PATH = "(path)";
+
 export type Sink = ReturnType<typeof createSink>;
 
 /** The last step of every record: it is counted, kept within the limits, and held back while its time is unsettled. */
@@ -63,9 +65,11 @@ export function createSink(state: State, path: string, times: Times, emit: Emit)
 
   function add(signal: Signal, record: Entry | Records[Signal], format: string): void {
     if (state.unreadable) return;
-    if (record.service === undefined && origin.service !== undefined) {
+    // Among metrics that name their services, one that does not is the host's own.
+    const isOfHost = signal === "metrics" && (state.fields.service ?? FROM_PATH) !== FROM_PATH;
+    if (record.service === undefined && origin.service !== undefined && !isOfHost) {
       record.service = origin.service;
-      state.fields.service ??= "(path)";
+      state.fields.service ??= FROM_PATH;
     }
     if (origin.host !== undefined) record.host ??= origin.host;
     limitFields(record.attributes);
