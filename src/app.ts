@@ -4,6 +4,7 @@ import type { Unsaved } from "./config/discover.ts";
 import { loadConfig } from "./config/load.ts";
 import type { Config } from "./config/schema.ts";
 import { promptsOf, RESOURCES } from "./features/index.ts";
+import { savedRevision } from "./features/learning/index.ts";
 import { exportRecords } from "./features/patterns/index.ts";
 import { createMask, type Mask } from "./output/mask/index.ts";
 import type { Result } from "./output/present.ts";
@@ -65,6 +66,8 @@ export interface App {
   readonly catalogue: Catalogue;
   readonly memory: Memory;
   listTools(): Promise<ReturnType<typeof listTools>>;
+  /** Grows with each change to the saved queries, whichever process makes it. */
+  savedRevision(): Promise<number>;
   readonly prompts: readonly Prompt[];
   resources(): Promise<readonly Resource[]>;
   /** Never throws: a failure is a result too. */
@@ -104,6 +107,7 @@ function viewFor(caller: Caller, wiring: Wiring): App {
       return listTools(runtime);
     },
     prompts: promptsOf(config).filter(isOffered),
+    savedRevision: () => savedRevision(config),
     resources: async () => (await Promise.all(RESOURCES.map((list) => list(config, memory)))).flat().filter(isOffered),
     call,
     run: call,

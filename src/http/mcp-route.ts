@@ -1,6 +1,7 @@
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { App } from "../app.ts";
+import { watchSaved } from "../mcp/changes.ts";
 import { createServer } from "../mcp/server.ts";
 import { createCallers, type Served } from "./callers.ts";
 import type { Log } from "./log.ts";
@@ -33,6 +34,7 @@ export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
   );
   const callers = createCallers();
   const serve = toNodeHandler(handler);
+  let watching: Promise<() => void> | undefined;
   return {
     path,
     methods: ["POST"],
@@ -44,7 +46,11 @@ export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
       // A batch would run many calls in one of the limited places.
       if (Array.isArray(message)) return malformed(ProtocolErrorCode.InvalidRequest, "Send one message per request.");
       const served = callers.servedBy(await resolve(exchange), exchange);
-      if (message?.method === "subscriptions/listen") exchange.release();
+      if (message?.method === "subscriptions/listen") {
+        exchange.release();
+        watching ??= watchSaved(served.app, () => handler.notify.toolsChanged());
+        await watching;
+      }
       if (message?.method === "resources/read")
         log.audit({ caller: identity.id, address: exchange.address, resource: message.params?.uri }, served.app.mask);
       const auth = { token: "", clientId: identity.id, scopes: [], extra: { ...served } };
@@ -52,6 +58,7 @@ export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
       return undefined;
     },
     async close() {
+      (await watching)?.();
       await handler.close();
       callers.close();
     },

@@ -7,6 +7,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { type App, type Progress, VERSION } from "../app.ts";
 import type { RunOptions } from "../tools/run.ts";
+import { announcingLister } from "./changes.ts";
 import { servePrompts } from "./prompts.ts";
 import { serveResources } from "./resources.ts";
 
@@ -32,8 +33,9 @@ export async function createServer(app: App, instructions: string): Promise<Serv
     { name: app.config.server_name, version: VERSION },
     { instructions, extensions: tasks ? [tasks.extension] : [] },
   );
-  server.registerCapabilities({ tools: {}, prompts: {}, resources: {} });
-  server.setRequestHandler("tools/list", async () => ({ tools: (await app.listTools()) as ListedTool[] }));
+  server.registerCapabilities({ tools: { listChanged: true }, prompts: {}, resources: {} });
+  const listTools = announcingLister(server, app);
+  server.setRequestHandler("tools/list", async () => ({ tools: (await listTools()) as ListedTool[] }));
   server.setRequestHandler("tools/call", async ({ params: { name, arguments: args = {} } }, context) => {
     async function answer(given: object, options: RunOptions): Promise<CallToolResult> {
       const { envelope, text } = await app.call(name, given, { ...options, capped: true });

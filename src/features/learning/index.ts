@@ -3,6 +3,6 @@ import { discoveryTools } from "./discovery/tools.ts";
 import { savedQueryTools } from "./saved/tools.ts";
 
 export { knownServices } from "./discovery/baseline.ts";
-export { savedProvider } from "./saved/tools.ts";
+export { savedProvider, savedRevision } from "./saved/tools.ts";
 
 export const learningTools: readonly Tool[] = [...savedQueryTools, ...discoveryTools];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Config } from "../../../config/schema.ts";
 import { SIGNALS } from "../../../query/records.ts";
 import { storedState } from "../../../state/index.ts";
 import { defineTool, type ToolProvider, windowArgs } from "../../../tools/define.ts";
@@ -78,6 +79,12 @@ const reviewGenerated = defineTool({
 });
 
 export const savedQueryTools = [listSaved, runSaved, saveQuery, deleteSaved, reviewGenerated];
+
+/** The number of the last amendment, which SQLite keeps after the amendment has been cleared. */
+export async function savedRevision(config: Config): Promise<number> {
+  const sql = "SELECT seq FROM sqlite_sequence WHERE name = 'amendments'";
+  return (await storedState(config))?.get<{ seq: number }>(sql)?.seq ?? 0;
+}
 
 export const savedProvider: ToolProvider = {
   prefix: PREFIX,
