@@ -58,6 +58,7 @@ test("a model goes from stable, through an outage that is no zero, to a step cha
   Object.assign(quirks, { What: { tool: "scan" }, prose: "Something else." });
   model.models[0].context_length = 8192;
   await canary(env);
+  expect((await inProcess(env, "model_drift_check")).evidence.status).toBe("partial");
   await canary(env);
   const report = await inquest(["drift-report"], { env });
   expect(report.stdout).toMatch(/step-change \(high confidence\) +100\.0% +75\.0% +6 +behavioral, provider_metadata/);
@@ -68,6 +69,13 @@ test("a model goes from stable, through an outage that is no zero, to a step cha
   expect(runs[2]).toMatchObject({ status: "failed", error: expect.stringContaining("Credit is used up") });
   const misspelt = await inProcess(env, "model_drift_history", { model: "local-modle" });
   expect(misspelt.evidence).toMatchObject({ status: "no_data", notes: [expect.stringContaining('"local-model"?')] });
+});
+
+test("a run of nothing but empty answers is a failure, not a zero", async () => {
+  const { env } = await bench({ What: "", Count: "", Commonest: "", Leaked: { text: "Let me", cut: true } });
+  expect((await canary(env)).data.models).toMatchObject([
+    { status: "failed", error: expect.stringContaining("empty") },
+  ]);
 });
 
 test("with no runs there is no all-clear, and with no model no run", async () => {

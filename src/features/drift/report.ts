@@ -35,7 +35,10 @@ function modelDrift(model: string, runs: readonly ModelRun[], { config, evidence
   if (newest && Math.min(window.to, clock.now) - newest.time > STALE_DAYS * DAY_MS)
     evidence.doubt("stale", `${model} was last scored more than ${STALE_DAYS} days ago.`);
   if (verdict === "stable" && Number(baseline_accuracy) - Number(latest_accuracy) > 2 * config.canary.noise_band)
-    evidence.note(`The latest score of ${model} is well under its baseline; a second such run would count as drift.`);
+    evidence.doubt(
+      "partial",
+      `The latest score of ${model} is well under its baseline; a second such run would count as drift.`,
+    );
   if (fingerprints.behavioral === "changed" || fingerprints.provider_metadata === "changed")
     evidence.note(`A fingerprint of ${model} changed. That is a reason to look, not proof that the model was swapped.`);
   if (fingerprints.tools === "changed")

@@ -1,4 +1,5 @@
 import { quantile, sum } from "simple-statistics";
+import { InquestError } from "../../query/errors.ts";
 import type { Context } from "../../tools/define.ts";
 import type { Completion } from "../models/index.ts";
 import type { PriceList } from "../pricing/index.ts";
@@ -35,6 +36,10 @@ function missIn(
   const fault = faultIn(toolCall, question, menu, clock);
   return fault ? { ...miss, fault } : undefined;
 }
+
+/** Neither a call nor a whole answer in words. A run of nothing else measures the endpoint, not the model's choices. */
+const isBlank = ({ toolCall, ending, text }: Completion) =>
+  !toolCall && (ending === "truncated" || (ending === "done" && !text.trim()));
 
 /** NaN where there is no price, which carries through the sum. */
 function usdOf({ model, usage }: Completion, prices: PriceList): number {
@@ -82,6 +87,12 @@ export async function score(
       if (miss) misses.push(miss);
       progress();
     }
+    if (answers.every(isBlank))
+      throw new InquestError(
+        "model",
+        "invalid_response",
+        "Every answer was empty or cut off; check that the endpoint supports tools.",
+      );
     return totalsOf(answers, misses, prices);
   } catch (error) {
     const cause = context.mask.text(failureOf(error, context.call));
