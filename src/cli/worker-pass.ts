@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type App, type Envelope, invalid, loadLearning, messageOf } from "../app.ts";
+import { exitOnNothingFound } from "./ask.ts";
 import { EXIT } from "./options.ts";
 import { progressBar } from "./progress.ts";
 import type { WorkerOptions } from "./worker.ts";
@@ -39,9 +40,10 @@ export async function workerPass(app: App, options: WorkerOptions): Promise<void
 
   const { jobs, waiting } = "jobs" in worked ? worked : { jobs: [], waiting: 0 };
   const { status, notes, instance: name } = detection.evidence;
+  const flags = [...(options.config ? ["-c", options.config] : []), ...(instance ? ["--instance", name] : [])];
   const news = [
     ...listed(
-      found.first_run ? "Baseline recorded" : "New services",
+      found.first_run ? "First run, so all of these count as new" : "New services",
       found.new_services.map((seen) => seen.name),
     ),
     ...listed(
@@ -51,10 +53,11 @@ export async function workerPass(app: App, options: WorkerOptions): Promise<void
     ...listed("Fields changed", found.drifted?.map(({ service }) => service) ?? []),
     ...jobs.flatMap((job) => [
       `Job ${job.job}, ${job.kind} ${job.name}: ${job.status}. ${job.detail}`,
-      ...listed("  inquest approve", job.queries ?? []).map((line) => line.replaceAll(/[:,]/g, "")),
+      ...listed("  Masked excerpts were sent to", job.sent_to ?? []),
+      ...(job.queries ? [`  inquest approve ${[...job.queries, ...flags].join(" ")}`] : []),
       ...(job.problems ?? []).map((problem) => `  ${problem}`),
     ]),
-    ...(status === "complete" ? [] : [`The look for new sources is ${status}: ${notes[0]}`]),
+    ...(status === "complete" ? [] : [`The look for new sources is ${status}: ${notes.join(" ")}`]),
   ];
   const backlog = `Jobs waiting: ${waiting}. Sources without a job: ${found.not_queued}.`;
   const summary = [`Discovery on ${name}`, ...(news.length > 0 ? news : ["Nothing new."]), backlog].join("\n");
@@ -63,5 +66,6 @@ export async function workerPass(app: App, options: WorkerOptions): Promise<void
     (error) => console.error(`inquest: ${app.mask.text(messageOf(error))} The amendments are kept for the next run.`),
   );
   if (jobs.some((job) => job.status === "needs_human")) process.exitCode = EXIT.found;
-  else if (status === "no_data" || jobs.some((job) => job.status === "pending")) process.exitCode = EXIT.unanswered;
+  else if (jobs.some((job) => job.status === "pending")) process.exitCode = EXIT.unanswered;
+  else if (jobs.length + found.new_services.length === 0) process.exitCode = exitOnNothingFound(status);
 }

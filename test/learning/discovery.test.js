@@ -28,14 +28,16 @@ test("a source that is not there is refused, and one that is waiting is not queu
 });
 
 test("only what the baseline lacks is new, and what the cap leaves over is queued later", async () => {
-  const file = logFile(linesOf("cart"));
+  const earlier = linesOf("cart", () => ({ timestamp: Date.now() - 7_200_000 }), 1);
+  const file = logFile(earlier, linesOf("cart"));
   const { call } = appOn([file], { ...freshHome(), BERSERK_MAX_AUTOQUEUE: "2" });
   expect((await call("detect_new_sources")).data).toMatchObject({ first_run: true, queued: [], not_queued: 1 });
   await append(file, call, [...linesOf("mail"), ...linesOf("tax")]);
-  expect((await call("soc_new_services")).data).toMatchObject({ total: 2, in_baseline: 1 });
   const { data } = await call("detect_new_sources", { auto_queue: true });
   expect(names(data.new_services).sort()).toEqual(["mail", "tax"]);
   expect(data).toMatchObject({ first_run: false, not_queued: 1 });
+  // Being in the baseline by now does not hide them from an analyst.
+  expect((await call("soc_new_services", { since: "1h" })).data).toMatchObject({ total: 2, in_baseline: 1 });
   expect((await call("detect_new_sources", { auto_queue: true })).data).toMatchObject({
     new_services: [],
     queued: [{ name: "cart" }],

@@ -1,10 +1,13 @@
 // The whole loop, through the built CLI and the official MCP client.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { globSync } from "tinyglobby";
 import { expect, onTestFinished, test } from "vitest";
+import { SERVICES } from "../../src/demo/shop.ts";
 import { amendmentLines } from "../../src/features/learning/commands.ts";
 import { bin, ERAS, environment, inquest, serve } from "../support/doors.js";
 import { listen } from "../support/http.js";
@@ -25,6 +28,7 @@ test("a service of the demo goes from detection to a pack, to approval, to the s
     await served(["--demo"], { ...env, INQUEST_ROLE: "sre" }),
   ];
   const { data: found } = await small.call("detect_new_sources", { auto_queue: true });
+  expect(found.new_services.map((seen) => seen.name).sort()).toEqual(Object.keys(SERVICES).sort());
   const { jobs } = (await deep.call("run_discovery_worker", { max_jobs: 5 })).data;
   expect(jobs.map(({ status }) => status)).toEqual(found.queued.map(() => "done"));
   const { name: service, queries } = jobs.find((job) => job.queries.length === 4);
@@ -43,10 +47,13 @@ test("a service of the demo goes from detection to a pack, to approval, to the s
     expect(JSON.stringify(told)).not.toContain(name);
   }
   await expectHidden();
+  let announced = 0;
+  small.client.setNotificationHandler("notifications/tools/list_changed", () => announced++);
   expect(await inquest(["approve", name], { env })).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('"measures"'),
   });
+  await expect.poll(() => announced, PATIENT).toBe(1);
   const { count } = (await small.call("count_logs", { query: `service:"${service}"` })).data;
   expect(await small.call("run_saved", { name })).toMatchObject({
     data: { rows: [{ count }] },
@@ -88,8 +95,10 @@ test("a planted secret reaches neither the model nor the bridge, and amendments 
   await call("save_query", {
     name: "mine",
     description: `token=${secret}`,
-    query: `SELECT 'password=${secret}' FROM logs LIMIT 1`,
+    query: "SELECT count(*) FROM logs",
   });
+  const leaky = { name: "leaky", description: "x", query: `SELECT 'password=${secret}' FROM logs LIMIT 1` };
+  expect((await call("save_query", leaky)).error.message).toContain("seems to hold a secret");
   expect(bridge.requests).toEqual([]);
 
   const worker = () => inquest(["worker", "--data", file, "--auto-queue"], { env });
@@ -104,6 +113,8 @@ test("a planted secret reaches neither the model nor the bridge, and amendments 
   const sent = JSON.stringify([model.received, bridge.requests]);
   expect(sent).toMatch(/<untrusted-\w+>.*login with password=.*prying: It failed when it was run/);
   expect(sent).not.toContain(secret);
+  for (const stored of globSync("**/state.db*", { cwd: env.INQUEST_HOME, absolute: true }))
+    expect(readFileSync(stored, "latin1")).not.toContain(secret);
 }, 120_000);
 
 test("20 processes that save at once, into a state file that none has made yet, lose nothing", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { approve, pendingQueries } from "../../src/features/learning/commands.ts";
 import { appOn, freshHome, GOOD, linesOf, logFile, reply, standIn } from "./support.js";
 
 const file = logFile(linesOf("cart"));
@@ -59,4 +60,38 @@ test("local-only mode sends nothing to a cloud provider", async () => {
   const job = await generate({ ...model.env.openai, ...model.env.anthropic, BERSERK_LOCAL_ONLY: "1" });
   expect(model.received).toEqual([]);
   expect(job.problems.join()).toMatch(/local/i);
+});
+
+test("a key that is merely exported sends nothing, and a provider that is asked is named", async () => {
+  const model = await standIn(() => reply(GOOD));
+  const { BERSERK_LLM_LADDER: _, ...ambient } = { ...model.env.openai, ...model.env.anthropic };
+  const job = await generate(ambient);
+  expect(model.received).toEqual([]);
+  expect(job.problems[0]).toContain("INQUEST_LLM_LADDER=openai");
+  expect((await generate(model.env.openai)).sent_to).toEqual([`openai (${new URL(model.url).host})`]);
+});
+
+test("a query that was generated again after it was read is not approved by its old version", async () => {
+  let pack = GOOD;
+  const model = await standIn(() => reply(pack));
+  const { call, app } = appOn([file], { ...freshHome(), ...model.env.hermes });
+  const listed = async () => /sre_cart_hosts@\w+/.exec(await pendingQueries(undefined, app))[0];
+  await call("generate_parser", { service: "cart" });
+  const read = await listed();
+  pack = { ...GOOD, hosts: GOOD.hosts.replace("10", "11") };
+  await call("generate_parser", { service: "cart" });
+  await expect(approve([read], undefined, app)).rejects.toMatchObject({ code: "query_changed" });
+  expect((await approve([await listed()], undefined, app))[0]).toMatch(/^approved/);
+});
+
+test("a caller has at most four jobs at work", async () => {
+  const model = await standIn(() => ({ hang: true }));
+  const services = ["a", "b", "c", "d", "e"];
+  const logs = logFile(...services.map((service) => linesOf(service)));
+  const agent = appOn([logs], { ...freshHome(), ...model.env.hermes }).as({ role: "all" });
+  const codes = [];
+  for (const service of services)
+    codes.push((await agent.call("generate_parser", { service, as_task: true })).error?.code);
+  await agent.app.close();
+  expect(codes).toEqual([undefined, undefined, undefined, undefined, "rate_limited"]);
 });

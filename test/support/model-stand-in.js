@@ -81,10 +81,11 @@ export async function modelStandIn(answer, { models = [{ id: "local-model", obje
       ? fail(reply.status, reply.message, reply.headers)
       : send(200, service.reply(reply, body.model));
   });
+  const ladder = { BERSERK_LLM_LADDER: "hermes,openai,anthropic" };
   const env = {
     hermes: { BERSERK_LLM_HERMES_URL: `${server.url}/local/v1/chat/completions`, HERMES_API_KEY: MODEL_KEY },
-    openai: { INQUEST_OPENAI_URL: `${server.url}/openai/v1`, OPENAI_API_KEY: MODEL_KEY },
-    anthropic: { INQUEST_ANTHROPIC_URL: `${server.url}/anthropic`, ANTHROPIC_API_KEY: MODEL_KEY },
+    openai: { ...ladder, INQUEST_OPENAI_URL: `${server.url}/openai/v1`, OPENAI_API_KEY: MODEL_KEY },
+    anthropic: { ...ladder, INQUEST_ANTHROPIC_URL: `${server.url}/anthropic`, ANTHROPIC_API_KEY: MODEL_KEY },
   };
   return { url: server.url, env, received, models, close: server.close };
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { staysInside } from "../paths.ts";
 import { guarded, localPath, section, setting, textList } from "../setting.ts";
 
-const PROVIDERS = ["hermes", "openai", "anthropic"] as const;
+export const PROVIDERS = ["hermes", "openai", "anthropic"] as const;
 
 // Addresses are checked when they are used: some of these variables are set for other programs, and must not stop this one.
 const text = () => z.string().min(1);
@@ -16,8 +16,8 @@ const fileOfOwn = (about: string, ...env: string[]) =>
 export const models = guarded(
   section({
     ladder: setting(
-      z.array(z.string().toLowerCase().pipe(z.enum(PROVIDERS))).default([...PROVIDERS]),
-      "The providers to try, in order. `hermes` is any OpenAI-compatible endpoint. One that is not set up is passed over.",
+      z.array(z.string().toLowerCase().pipe(z.enum(PROVIDERS))).optional(),
+      "The providers to try, in order. `hermes` is any OpenAI-compatible endpoint. One that is not set up is passed over. Telemetry goes to `openai` or `anthropic` only if it is named here.",
       "INQUEST_LLM_LADDER",
       "BERSERK_LLM_LADDER",
     ),

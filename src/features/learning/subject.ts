@@ -48,6 +48,8 @@ export function subjectIn({ service, metric }: { service?: string; metric?: stri
 
 /** The subject as the data spells it. One that is not there is refused. */
 export async function locate(subject: Subject, context: Context): Promise<Seen> {
+  if (context.mask.holdsPlaceholder(subject.name))
+    throw invalid("unknown_source", `The name of the ${labelOf(subject)} is masked, so no query can select it.`);
   const all = await subjectsOf(subject.kind, context);
   const found =
     all.find(({ name }) => name === subject.name) ??

@@ -1,7 +1,8 @@
 import type { Config } from "../../config/schema.ts";
+import type { PROVIDERS } from "../../config/sections/models.ts";
 import { anthropicMessages } from "./anthropic.ts";
 import { chatCompletions } from "./openai.ts";
-import type { Dialect } from "./types.ts";
+import type { Dialect, Sender } from "./types.ts";
 
 export interface Endpoint {
   readonly name: string;
@@ -33,12 +34,17 @@ function compatible({ models: { hermes_url, hermes_model: model }, secret }: Con
 }
 
 /** How to reach a provider, or why it is left out. Undefined for one that nobody has set up. */
-export function endpointOf(name: Config["models"]["ladder"][number], config: Config): Endpoint | string | undefined {
+export function endpointOf(
+  name: (typeof PROVIDERS)[number],
+  { config, sendsTelemetry }: Sender,
+): Endpoint | string | undefined {
   if (name === "hermes") return compatible(config);
   const { keyName, dialect, headersFor } = CLOUDS[name];
   const url = config.models[`${name}_url`];
   const key = config.secret(keyName, url);
   if (!key) return undefined;
   if (config.network.local_only) return `${name} is left out: local-only mode refuses cloud providers.`;
+  if (sendsTelemetry && !config.models.ladder)
+    return `${name} is left out: ${keyName} alone sends it no telemetry. To allow that, set INQUEST_LLM_LADDER=${name}.`;
   return { name, url, model: config.models[`${name}_model`], keyName, key, headers: headersFor(key), dialect };
 }

@@ -1,3 +1,4 @@
+import { PROVIDERS } from "../../config/sections/models.ts";
 import { InquestError } from "../../query/errors.ts";
 import { endpointOf } from "./endpoints.ts";
 import { createProvider } from "./provider.ts";
@@ -6,9 +7,9 @@ import type { Ladder, Sender } from "./types.ts";
 export function openLadder(sender: Sender): Ladder & { close(): Promise<unknown> } {
   const providers: ReturnType<typeof createProvider>[] = [];
   const refused: string[] = [];
-  for (const name of new Set(sender.config.models.ladder)) {
+  for (const name of new Set(sender.config.models.ladder ?? PROVIDERS)) {
     try {
-      const endpoint = endpointOf(name, sender.config);
+      const endpoint = endpointOf(name, sender);
       if (typeof endpoint === "string") refused.push(endpoint);
       else if (endpoint) providers.push(createProvider(endpoint, sender));
     } catch (error) {

@@ -75,6 +75,7 @@ export function createProvider(endpoint: Endpoint, { config, mask }: Sender): Pr
 
   return {
     name,
+    host: new URL(url).host,
     model,
     send,
     async complete(ask, call) {

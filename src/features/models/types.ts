@@ -1,7 +1,10 @@
 import type { Call } from "../../query/source.ts";
 import type { Context } from "../../tools/define.ts";
 
-export type Sender = Pick<Context, "config" | "mask">;
+export interface Sender extends Pick<Context, "config" | "mask"> {
+  /** Its prompts hold telemetry, which a key that was exported for another program must not send to a cloud. */
+  readonly sendsTelemetry?: boolean;
+}
 
 export interface ToolOffer {
   readonly name: string;
@@ -47,6 +50,7 @@ export interface Completion extends Output {
 
 export interface Provider {
   readonly name: string;
+  readonly host: string;
   /** The configured model or, where there is none, the first that the endpoint lists. */
   model(call: Call): Promise<string>;
   /** Whatever the model said, even a refusal or half an answer. Throws only when the provider fails. */
@@ -60,7 +64,7 @@ export interface Provider {
 export interface Ladder {
   /** In the order to try them. */
   readonly providers: readonly Provider[];
-  /** A sentence for each provider that is set up wrongly, or that local-only mode keeps out. */
+  /** A sentence for each provider that is set up wrongly, or that a setting keeps out. */
   readonly refused: readonly string[];
 }
 

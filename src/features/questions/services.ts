@@ -69,7 +69,7 @@ const socNewServices = defineTool({
     evidence.note("first_seen is within this window; a service may have existed before it.");
     if (seen.length > services.length)
       evidence.note(
-        "Services in the baseline are left out, however lately it took them in. detect_new_sources updates it.",
+        "Services that the baseline knows from before this window are left out. detect_new_sources updates it.",
       );
     const shown = services.slice(0, MOST_SERVICES);
     return {

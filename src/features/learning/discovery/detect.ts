@@ -61,7 +61,9 @@ export async function detect(options: Options, context: Context) {
   const known = record(seen, state, homeOf(context));
   const drifted = options.check_drift ? await driftAmong(services, state, context) : undefined;
   if (known.isFirst && seen.length > 0)
-    evidence.note("There was no baseline, so every service counts as new. The metrics were only recorded.");
+    evidence.note(
+      "This first run made the baseline. Every service is listed as new to Inquest, however long it has run; later runs list only newcomers. The metrics were only recorded.",
+    );
   const queue = queueWaiting(seen, options, state, context);
   if (queue.not_queued > 0)
     evidence.note(

@@ -2,19 +2,20 @@ import { InquestError, messageOf } from "../../../query/errors.ts";
 import { type State, stateOf } from "../../../state/index.ts";
 import type { Context } from "../../../tools/define.ts";
 import { homeOf } from "../home.ts";
+import type { Asked } from "../packs/authors.ts";
 import { type Pack, storePack, writePack } from "../packs/pack.ts";
 import { labelOf, locate } from "../subject.ts";
 import { claim, isFree, type Job, MOST_ATTEMPTS, openJobs, release, renew } from "./jobs.ts";
 import { type Request, request } from "./requests.ts";
 
-interface Outcome {
+interface Outcome extends Partial<Asked> {
   readonly status: Job["status"];
   readonly detail: string;
   readonly queries?: string[];
-  readonly problems?: readonly string[];
 }
 
 const LONGEST_BEAT_MS = 5000;
+const MOST_AT_ONCE = 4;
 const TAKEN_OVER = { status: "running", detail: "Another worker has taken the job over." } as const;
 
 const leaseOf = ({ config }: Context) => config.learning.lease_seconds * 1000;
@@ -62,12 +63,13 @@ async function perform(job: Job, state: State, context: Context, report: (messag
     });
   try {
     const pack = await packFor(job, state, context, report);
-    const { drafts, author, problems } = pack;
-    if (drafts.length === 0) return end({ status: "needs_human", detail: "No pack could be verified.", problems });
+    const { drafts, author, problems, sent_to } = pack;
+    const asked = { problems, sent_to };
+    if (drafts.length === 0) return end({ status: "needs_human", detail: "No pack could be verified.", ...asked });
     const detail = `${drafts.length} queries by ${author.provider} were stored for approval.`;
     return state.transaction<Outcome>(() =>
       release(state, job, "done", detail)
-        ? { status: "done", detail, queries: storePack(pack, state, context), problems }
+        ? { status: "done", detail, queries: storePack(pack, state, context), ...asked }
         : TAKEN_OVER,
     );
   } catch (error) {
@@ -104,18 +106,32 @@ async function drain(most: number, context: Context, only?: number) {
   return { jobs, waiting: openJobs(state, home).filter(isFree).length };
 }
 
-/** The work that goes on after its call has answered. It ends with the caller's connection. */
-function createBackground() {
+/** One caller's work in hand. What goes on after its call has answered ends with the caller's connection. */
+function createWorkshop() {
   const stop = new AbortController();
-  return { abort: stop.signal, close: () => stop.abort(new InquestError("call", "cancelled", "The server stopped.")) };
+  let running = 0;
+  return {
+    abort: stop.signal,
+    /** Work that answers at once escapes a server's limit on calls, and each job may cost money. */
+    start<T>(task: () => Promise<T>): Promise<T> {
+      if (running >= MOST_AT_ONCE) {
+        const message = `You have ${MOST_AT_ONCE} workers running. The job stays queued; try again when discovery_status shows fewer.`;
+        throw new InquestError("call", "rate_limited", message, { retryable: true });
+      }
+      running++;
+      return task().finally(() => running--);
+    },
+    close: () => stop.abort(new InquestError("call", "cancelled", "The server stopped.")),
+  };
 }
 
 export async function work(most: number, asTask: boolean, context: Context, only?: number) {
+  const workshop = context.memory.of(createWorkshop);
   // A command ends with its answer, and would take the work with it.
-  if (!asTask || context.caller.atTerminal) return drain(most, context, only);
-  const own = await context.detached(context.memory.of(createBackground).abort);
+  if (!asTask || context.caller.atTerminal) return workshop.start(() => drain(most, context, only));
+  const own = await context.detached(workshop.abort);
   // Each job records its own failure, and one that is cut off is taken again.
-  drain(most, own, only).catch(() => {});
+  workshop.start(() => drain(most, own, only)).catch(() => {});
   context.evidence.note("The work goes on in the background; poll discovery_status.");
   return { started: true, job: only };
 }

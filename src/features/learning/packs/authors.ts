@@ -29,6 +29,13 @@ interface Commission {
   report(step: string): void;
 }
 
+export interface Asked {
+  /** Why each provider that was passed over gave no pack. */
+  readonly problems: readonly string[];
+  /** The providers that were sent the source's fields and masked excerpts. */
+  readonly sent_to: readonly string[];
+}
+
 interface Written {
   readonly author: { provider: string; model: string };
   readonly drafts: Draft[];
@@ -72,9 +79,10 @@ async function refine(
 
 /** `written` is absent when no model is set up or none succeeded; `problems` then says why. */
 export function fromModels(subject: Seen, role: Lane, outer: Context, report: Commission["report"]) {
-  return withLadder(outer, async ({ providers, refused }): Promise<{ problems: string[]; written?: Written }> => {
-    const problems = [...refused];
-    if (providers.length === 0) return { problems };
+  const sender = { config: outer.config, mask: outer.mask, sendsTelemetry: true };
+  return withLadder(sender, async ({ providers, refused }): Promise<Asked & { written?: Written }> => {
+    const asked = { problems: [...refused], sent_to: [] as string[] };
+    if (providers.length === 0) return asked;
     const language = languageFor(subject, outer);
     const prompt = await promptFor(subject, role, language, outer);
     const { job_seconds } = outer.config.learning;
@@ -82,14 +90,18 @@ export function fromModels(subject: Seen, role: Lane, outer: Context, report: Co
     const context = await outer.detached(AbortSignal.any([outer.call.abort, timeUp]));
     const commission = { subject, language, prompt, budget: { requests: MOST_REQUESTS }, context, report };
     for (const provider of providers) {
+      if (commission.budget.requests === 0) break;
+      asked.sent_to.push(`${provider.name} (${provider.host})`);
       try {
-        return { problems, written: await refine(provider, commission) };
+        return { ...asked, written: await refine(provider, commission) };
       } catch (error) {
         outer.call.abort.throwIfAborted();
-        problems.push(`${provider.name}: ${timeUp.aborted ? `No pack within ${job_seconds} s.` : messageOf(error)}`);
+        asked.problems.push(
+          `${provider.name}: ${timeUp.aborted ? `No pack within ${job_seconds} s.` : messageOf(error)}`,
+        );
         if (timeUp.aborted) break;
       }
     }
-    return { problems };
+    return asked;
   });
 }

@@ -5,18 +5,16 @@ import { fieldsNamedIn } from "../saved/fields.ts";
 import { type SavedQuery, slugOf } from "../saved/query.ts";
 import { put, queriesIn, remove } from "../saved/store.ts";
 import type { Seen, Subject } from "../subject.ts";
-import { fromModels } from "./authors.ts";
+import { type Asked, fromModels } from "./authors.ts";
 import { type Draft, FEWEST_QUERIES } from "./draft.ts";
 import { fromTemplates } from "./templates.ts";
 
-export interface Pack {
+export interface Pack extends Asked {
   readonly subject: Subject;
   readonly role: Lane | undefined;
   readonly author: NonNullable<SavedQuery["generatedBy"]>;
   /** Verified; empty when there were too few. */
   readonly drafts: readonly (Draft & Pick<SavedQuery, "fields">)[];
-  /** Why each provider that was passed over gave no pack. */
-  readonly problems: readonly string[];
 }
 
 /** A pack for every role is written as for this one. */
@@ -33,7 +31,7 @@ export async function writePack(
   context: Context,
   report: (step: string) => void,
 ): Promise<Pack> {
-  const { written, problems } = await fromModels(seen, role ?? USUAL_ROLE, context, report);
+  const { written, ...asked } = await fromModels(seen, role ?? USUAL_ROLE, context, report);
   if (!written) report("Verifying templates");
   const found = written?.drafts ?? (await fromTemplates(seen, role ?? USUAL_ROLE, context));
   const drafts = await Promise.all(
@@ -44,7 +42,7 @@ export async function writePack(
     role,
     author: written?.author ?? { provider: "templates" },
     drafts: drafts.length >= FEWEST_QUERIES ? drafts : [],
-    problems,
+    ...asked,
   };
 }
 

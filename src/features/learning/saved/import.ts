@@ -12,7 +12,7 @@ import { languageOf, validate } from "../../native-query/index.ts";
 import { homeOf } from "../home.ts";
 import { fieldsNamedIn } from "./fields.ts";
 import { lanesOf, nameOf, type SavedQuery } from "./query.ts";
-import { put, queryNamed } from "./store.ts";
+import { put, queryNamed, refuseSecrets } from "./store.ts";
 
 const MOST_BYTES = 64_000_000;
 const MOST_ENTRIES = 2000;
@@ -55,6 +55,7 @@ async function entriesIn(file: string): Promise<unknown[]> {
 async function queryOf(raw: unknown, context: Context): Promise<SavedQuery> {
   const { data: entry, error } = entrySchema.safeParse(raw);
   if (error) throw invalid("invalid_entry", z.prettifyError(error));
+  refuseSecrets(entry.kql, context);
   const { errors } = await validate(entry.kql, false, context);
   if (errors.length > 0) throw invalid("invalid_query", errors.join(" "));
   if (entry.since) context.clock.parse(entry.since);

@@ -1,5 +1,6 @@
 // What only the operator may do, from a shell. No tool leads here.
 
+import { createHash } from "node:crypto";
 import type { Config } from "../../../config/schema.ts";
 import { invalid } from "../../../query/errors.ts";
 import { suggest } from "../../../query/nearest.ts";
@@ -17,11 +18,20 @@ const INVISIBLE = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Poin
 /** Nothing in it can move the cursor or hide from the reader. */
 const spelledOut = (text: string) => text.replace(INVISIBLE, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`);
 
+/** A tool can generate a query again between its being read and being approved. NAME@VERSION approves only the one. */
+const versionOf = ({ description, text }: SavedQuery) =>
+  createHash("sha256")
+    .update(JSON.stringify([description, text]))
+    .digest("hex")
+    .slice(0, 12);
+
 function shown(query: SavedQuery, { mask }: Operator): string {
   const { name, instance, status, description, language, text, subject, roles } = query;
   const facts = [`instance ${instance}`, language, subject && labelOf(subject), roles.join(", ") || "every role"];
   const body = `${description}\n${text}`.replaceAll("\n", "\n  ");
-  return mask.text(spelledOut(`${status}: ${name} (${facts.filter(Boolean).join("; ")})\n  ${body}`));
+  return mask.text(
+    spelledOut(`${status}: ${name}@${versionOf(query)} (${facts.filter(Boolean).join("; ")})\n  ${body}`),
+  );
 }
 
 /** Those of another config file are left out. */
@@ -58,8 +68,14 @@ function theOne(given: string, generated: SavedQuery[]): SavedQuery {
 export async function approve(names: readonly string[], instance: string | undefined, operator: Operator) {
   const state = await stateOf(operator.config);
   return state.transaction(() =>
-    names.map((name) => {
+    names.map((given) => {
+      const [name = "", version] = given.split("@");
       const query = theOne(name, generatedIn(queriesIn(state), instance, operator));
+      if (version !== undefined && version !== versionOf(query))
+        throw invalid(
+          "query_changed",
+          `${query.name} is not the version ${version}; read it again with inquest approve.`,
+        );
       const approved = { ...query, status: "approved" } as const;
       if (query.status === "pending") put(state, approved, "approved", operator);
       return shown(approved, operator);

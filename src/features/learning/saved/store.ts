@@ -1,9 +1,13 @@
+import { placeholderKinds } from "../../../output/mask/index.ts";
 import { invalid } from "../../../query/errors.ts";
 import { type State, storedState } from "../../../state/index.ts";
 import { type Action, amend, type Editor } from "./amendments.ts";
 import { isVisible, type SavedQuery, type Viewer } from "./query.ts";
 
 const MOST_PER_INSTANCE = 2000;
+
+/** What a query may well select by, although results hide it. */
+const PERSONAL = ["email", "ip"];
 
 const parsed = ({ query }: { query: string }) => JSON.parse(query) as SavedQuery;
 
@@ -17,6 +21,15 @@ export const visibleQueries = async (viewer: Viewer): Promise<SavedQuery[]> =>
 export function queryNamed(state: State, { home, name }: SavedQuery): SavedQuery | undefined {
   const sql = "SELECT query FROM saved_queries WHERE home = ? AND name = ?";
   return state.all<{ query: string }>(sql, home, name).map(parsed)[0];
+}
+
+/** A query is stored as written, since a masked one would no longer run. */
+export function refuseSecrets(text: string, { mask }: Editor): void {
+  if (placeholderKinds(mask.text(text)).every((kind) => PERSONAL.includes(kind))) return;
+  throw invalid(
+    "invalid_query",
+    "The query seems to hold a secret, which would be stored as it is; take it out, or add the value to redaction.allow.",
+  );
 }
 
 /** Stores a query and logs it. A full store refuses, since dropping the oldest would lose someone's work. */

@@ -8,7 +8,7 @@ import { execute } from "./execute.ts";
 import { fieldsNamedIn } from "./fields.ts";
 import { isVisible, lanesOf, nameOf, type SavedQuery } from "./query.ts";
 import { pick } from "./read.ts";
-import { put, queriesIn, queryNamed, remove } from "./store.ts";
+import { put, queriesIn, queryNamed, refuseSecrets, remove } from "./store.ts";
 
 const TOKEN_VARIABLES = ["INQUEST_MGMT_TOKEN", "BERSERK_MCP_MGMT_TOKEN"];
 
@@ -39,6 +39,7 @@ export async function saveQuery(args: Saving, context: Context) {
   authorize(args.mgmt_token, context);
   const { instance, config, mask, evidence } = context;
   const [name, roles, text] = [nameOf(args.name), lanesOf(args.roles), textOf(args, context)];
+  refuseSecrets(text, context);
   const language = languageOf(context);
   const { total } = await execute({ language, text }, context);
   const query: SavedQuery = {
