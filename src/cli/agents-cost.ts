@@ -60,14 +60,14 @@ export function addCostCommands(agents: Command): void {
     .command("import")
     .description("import feature plans or logged hours; one bad row imports nothing")
     .addArgument(new Argument("<kind>", "what the file holds").choices(["feature", "effort"]))
-    .argument("<file>", "a table as a spreadsheet saves it, JSON lines or a JSON array")
+    .argument("[file]", "a table as a spreadsheet saves it, or JSON (default: cost.business_file)")
     .addOption(choice("--format <format>", "by default, the content decides", "csv", "json", "ndjson", "jsonl"))
     .addOption(choice("--date-order <order>", "how to read 01/02/2026", "dmy", "mdy", "ymd"))
     .addOption(choice("--decimal <mark>", "the decimal mark in 1,200 and 1.200", ".", ","))
     .option("--encoding <name>", "such as windows-1252 or utf-16le", "utf-8")
     .option("-c, --config <file>", "the config file (default: the nearest inquest.toml)")
     .option("--json", "print JSON instead")
-    .action((kind: "feature" | "effort", file: string, options: ImportOptions) =>
+    .action((kind: "feature" | "effort", file: string | undefined, options: ImportOptions) =>
       perform(
         options,
         async (app) => app.run((await loadCostCommands()).importTool({ ...options, kind, file })),

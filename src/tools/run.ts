@@ -20,6 +20,10 @@ export interface RunOptions extends Partial<Call>, InvokeOptions {
   readonly forwards?: number;
 }
 
+/** A workflow's author chose its steps, so they do not get what a person gets by typing a tool's name. */
+const onBehalf = (runtime: Runtime): Runtime =>
+  runtime.caller.atTerminal ? { ...runtime, caller: { ...runtime.caller, atTerminal: false } } : runtime;
+
 async function answer(request: Request, runtime: Runtime, style: Style, options: RunOptions): Promise<Envelope> {
   const { tool, args, instance, hasLimit } = request;
   const { config } = instance;
@@ -57,7 +61,7 @@ async function answer(request: Request, runtime: Runtime, style: Style, options:
     return await withDeadline(config.limits.deadline_seconds, options, async (call) => {
       const defaultSpan = tool.input.since && defaultSpans.get(tool.input.since);
       const invoke: Opening["invoke"] = (name, given, inner) =>
-        runTool(name, { instance: instance.name || undefined, ...given }, runtime, {
+        runTool(name, { instance: instance.name || undefined, ...given }, onBehalf(runtime), {
           ...inner,
           forwards: request.forwards + 1,
         });

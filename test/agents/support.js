@@ -1,6 +1,8 @@
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { Command } from "commander";
+import { onTestFinished, vi } from "vitest";
 import { openApp } from "../../src/app.ts";
+import { addAgents } from "../../src/cli/agents.ts";
 import { AGENT_TOOL, readActivity } from "../../src/features/agents/index.ts";
 import { windowArgs } from "../../src/tools/define.ts";
 import { environment, writeFiles } from "../support/doors.js";
@@ -28,6 +30,28 @@ export function userWith(conversations, { files, logs, env, atTerminal = true } 
       return { ...activity, ...envelope.evidence };
     },
   };
+}
+
+/** Runs `inquest agents ARGS` in this process, for the cases that need not pay for a start. */
+export async function agentsCommand(home, ...args) {
+  const printed = { stdout: "", stderr: "" };
+  const into = (stream) => (line) => {
+    printed[stream] += `${line}\n`;
+  };
+  vi.spyOn(console, "log").mockImplementation(into("stdout"));
+  vi.spyOn(console, "error").mockImplementation(into("stderr"));
+  vi.spyOn(process, "cwd").mockReturnValue(home);
+  const { env } = process;
+  process.env = environment(homeAt(home));
+  try {
+    const program = new Command().exitOverride();
+    addAgents(program);
+    await program.parseAsync(["agents", ...args], { from: "user" });
+    return { code: process.exitCode ?? 0, ...printed };
+  } finally {
+    Object.assign(process, { env, exitCode: undefined });
+    vi.restoreAllMocks();
+  }
 }
 
 export function tokensOf(calls) {

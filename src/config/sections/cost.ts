@@ -22,6 +22,15 @@ export const cost = section({
     ),
     "write files in a folder of its choice",
   ),
+  business_file: guarded(
+    path("berserk-mcp's store of features and effort, for `inquest agents import`.", "BERSERK_MCP_BUSINESS_STORE_PATH"),
+    "read a file outside the repository",
+  ),
+  redact_entropy: setting(
+    z.boolean().default(false),
+    "Mask random-looking words in the names that cost reports show, as `redaction.entropy` does everywhere.",
+    "BERSERK_MCP_FINOPS_REDACT_ENTROPY",
+  ),
   project_markers: setting(
     z.array(z.string().min(1)).default(["src", "tests", "lib", "pkg"]),
     "Where usage names no project or repository, the folder above the first of these in the working folder names it.",

@@ -59,6 +59,15 @@ const EVENTS: Rules<AgentEvent> = {
   join: (kept) => kept,
 };
 
+interface Joining {
+  readonly joinWork: JoinWork;
+  /** Ids in logs have passed through it, and those in transcripts have not. */
+  mask(text: string): string;
+}
+
+/** A masked id is too short to tell all calls apart, so it holds only within its conversation. */
+const keyOf = (id: string | undefined, { session }: Happening) => (id?.includes("[") ? session + id : id);
+
 const byTime = (a: Happening, b: Happening) => a.at - b.at;
 
 function distinct<Item extends Happening>(items: readonly Item[], { ids, likeness, isBetter }: Rules<Item>): Item[] {
@@ -67,7 +76,8 @@ function distinct<Item extends Happening>(items: readonly Item[], { ids, likenes
   for (const item of items) {
     // A batch that was sent twice repeats its times too.
     const id =
-      first?.(item) ?? second?.(item) ?? `${item.at},${likeness(item)},${(item as Partial<ToolCall>).signature}`;
+      keyOf(first?.(item) ?? second?.(item), item) ??
+      `${item.at},${likeness(item)},${(item as Partial<ToolCall>).signature}`;
     const earlier = kept.get(id);
     if (!earlier || isBetter(item, earlier)) kept.set(id, item);
   }
@@ -75,13 +85,19 @@ function distinct<Item extends Happening>(items: readonly Item[], { ids, likenes
 }
 
 /** For each of `others` that is a copy of one of `kept`, that one. Both lists are in time order. */
-function twinsOf<Item extends Happening>(kept: Item[], others: Item[], { ids, likeness }: Rules<Item>) {
+function twinsOf<Item extends Happening>(
+  kept: Item[],
+  others: Item[],
+  { ids, likeness }: Rules<Item>,
+  { mask }: Joining,
+) {
   const twins = new Map<Item, Item>();
   for (const idOf of ids) {
-    const byId = new Map(kept.map((item) => [idOf(item), item]));
-    byId.delete(undefined);
+    const shownId = (item: Item) => keyOf(mask(idOf(item) ?? ""), item);
+    const byId = new Map(kept.map((item) => [shownId(item), item]));
+    byId.delete("");
     for (const other of others) {
-      const twin = byId.get(idOf(other));
+      const twin = byId.get(shownId(other));
       if (twin) twins.set(other, twin);
     }
   }
@@ -98,36 +114,36 @@ function twinsOf<Item extends Happening>(kept: Item[], others: Item[], { ids, li
   return twins;
 }
 
-function united<Item extends Happening>(inputs: readonly (readonly Item[])[], rules: Rules<Item>, joinWork: JoinWork) {
+function united<Item extends Happening>(inputs: readonly (readonly Item[])[], rules: Rules<Item>, joining: Joining) {
   return inputs
     .map((items) => distinct(items, rules))
     .reduce((kept, others) => {
       if (kept.length === 0 || others.length === 0) return kept.length > 0 ? kept : others;
-      const twins = twinsOf(kept, others, rules);
+      const twins = twinsOf(kept, others, rules, joining);
       const copies = new Map([...twins].map(([other, twin]) => [twin, other]));
       const joined = kept.map((item) => {
         const other = copies.get(item);
-        return other ? { ...rules.join(item, other), work: joinWork(item.work, other.work) } : item;
+        return other ? { ...rules.join(item, other), work: joining.joinWork(item.work, other.work) } : item;
       });
       return joined.concat(others.filter((other) => !twins.has(other))).sort(byTime);
     });
 }
 
 /** Each call, tool call and event once, oldest first. `inputs` has the richest first. */
-export const once = (inputs: readonly Records[], joinWork: JoinWork): Records => ({
+export const once = (inputs: readonly Records[], joining: Joining): Records => ({
   calls: united(
     inputs.map(({ calls }) => calls),
     CALLS,
-    joinWork,
+    joining,
   ),
   tools: united(
     inputs.map(({ tools }) => tools),
     TOOLS,
-    joinWork,
+    joining,
   ),
   events: united(
     inputs.map(({ events }) => events),
     EVENTS,
-    joinWork,
+    joining,
   ),
 });

@@ -8,7 +8,7 @@ import { loadTranscripts } from "./transcripts/load.ts";
 import { recordsOf } from "./transcripts/records.ts";
 import { createJoinWork } from "./work.ts";
 
-const NO_TRANSCRIPTS = { loaded: [], unreadable: 0, lostCalls: 0 };
+const NO_TRANSCRIPTS = { loaded: [], unreadable: 0 };
 
 /** What the logs say each conversation was for, which its transcript cannot say. */
 function workBySession(inputs: readonly Records[]): Map<string, Work> {
@@ -30,17 +30,22 @@ export async function read(context: Context, query: ActivityQuery): Promise<Acti
     (await import("./logs/read.ts")).readLogs(context, { where, window, joinWork }, gaps),
   );
   const logged = logs ? [logs.native, logs.forwarded] : [];
-  const { loaded, unreadable, lostCalls } = readsTranscripts
+  const { loaded, unreadable } = readsTranscripts
     ? await loadTranscripts(context, { ...query, window }, gaps)
     : NO_TRANSCRIPTS;
 
-  const [launched, stated] = [await launchedWork(context, loaded), workBySession(logged)];
+  const places = loaded.flatMap(({ digest }) => digest.places).sort((a, b) => b.since - a.since);
+  const openings = new Map(places.map((place) => [place.session, place]));
+  const [launched, stated] = [await launchedWork(context, [...openings.values()]), workBySession(logged)];
   const workAt = ({ session, cwd, branch, repository }: Place) => {
-    const folder = cwd?.split(/[\\/]/).findLast(Boolean);
+    // An agent that steps into a subfolder is still at work on the same project.
+    const top = openings.get(session)?.cwd;
+    const isBelow = top && top !== "~" && cwd?.startsWith(top) && /[\\/]/.test(cwd.charAt(top.length));
+    const folder = (isBelow ? top : cwd)?.split(/[\\/]/).findLast(Boolean);
     return joinWork({ folder, branch, repository }, launched.get(session), stated.get(session));
   };
   const inputs = [recordsOf(loaded, workAt), ...logged];
-  const all = once(inputs, joinWork);
+  const all = once(inputs, { joinWork, mask: context.mask.text });
 
   const isInside = ({ at }: Happening) => at >= window.from && at < window.to;
   const byInput = { transcript: 0, native: 0, forwarded: 0 };
@@ -49,15 +54,14 @@ export async function read(context: Context, query: ActivityQuery): Promise<Acti
     const amended = logs?.correct(call) ?? call;
     byInput[call.input] += 1;
     corrections += Number(amended !== call);
-    return amended;
+    // Side requests, such as for a title, are in the logs alone, which do not name the folder.
+    const opening = call.input !== "transcript" && openings.get(call.session);
+    return opening ? { ...amended, work: joinWork(workAt(opening), call.work) } : amended;
   });
   const [tools, events] = [all.tools.filter(isInside), all.events.filter(isInside)];
   const withoutUsage = countUncounted(events, calls);
 
-  if (unreadable > 0) {
-    const risk = lostCalls > 0 ? ` Of those, ${lostCalls} may have held a call, which is then not counted.` : "";
-    context.evidence.note(`Transcript lines skipped because they do not parse: ${unreadable}.${risk}`);
-  }
+  if (unreadable > 0) context.evidence.note(`Transcript lines skipped because they do not parse: ${unreadable}.`);
   if (withoutUsage > 0) gaps.push(`Replies whose records carry no token counts, and so add none: ${withoutUsage}.`);
   if (loaded.length > 0) context.evidence.queries.add(`transcripts: ${loaded.length} files`);
   const copies = inputs.reduce((sum, input) => sum + input.calls.length, 0) - all.calls.length;

@@ -8,6 +8,11 @@ export type Json = Record<string, unknown>;
 export const objectIn = (value: unknown): Json => (isRecord(value) ? value : {});
 export const textIn = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
+const HOME_FOLDER = /^(?:[a-z]:|\/var|(?:\/mnt)?\/[a-z])?[\\/](?:home|users)[\\/][^\\/]+/i;
+
+/** A home folder is named for its owner, so it is written `~`. */
+export const pathIn = (value: unknown): string | undefined => textIn(value)?.replace(HOME_FOLDER, "~");
+
 /** A number that is not negative, which may have been sent as text. */
 export function amountIn(value: unknown): number | undefined {
   const amount = typeof value === "number" ? value : Number(textIn(value));
@@ -53,7 +58,7 @@ export function traitsOf(tool: string, input: unknown): Traits {
   return {
     // A model words the `description` of one shell command differently each time.
     signature: digestOf(`${tool}\n${tool.startsWith("mcp__") ? JSON.stringify(input) : argumentsText(input)}`),
-    file: textIn(file_path ?? notebook_path) ?? patched,
+    file: pathIn(file_path ?? notebook_path ?? patched),
     delivers: /\bgh pr create\b/.test(command) ? "pull_request" : commits,
   };
 }

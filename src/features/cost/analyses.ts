@@ -1,8 +1,6 @@
-// All that the tools load on their first call.
-export { recordDecision } from "./decisions.ts";
+// What the tools load on their first call. The spend reports are apart, since they need far less.
 export { featureCost, projectEconomics } from "./economics.ts";
-export { efficiencyInsights, harnessRecommendations } from "./findings.ts";
+export { decide, efficiencyInsights, harnessRecommendations } from "./findings.ts";
 export { optimizationImpact } from "./impact.ts";
 export { generateDashboard } from "./report/dashboard.ts";
 export { managementReport } from "./report/pages.ts";
-export { costReport, spendOverview } from "./spend.ts";

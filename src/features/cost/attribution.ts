@@ -38,7 +38,7 @@ function only<Value>(values: readonly Value[]): Value | undefined {
   return new Set(values).size === 1 ? values[0] : undefined;
 }
 
-export function createAttribution(business: Business): (work: Work) => Attribution {
+export function createAttribution(business: Business, shown = (work: Work) => work): (work: Work) => Attribution {
   const newest = featuresById(business);
   function index(keysOf: (feature: Feature) => readonly (string | undefined)[] | undefined) {
     const pairs = business.features.flatMap((feature) => (keysOf(feature) ?? []).map((key) => ({ key, feature })));
@@ -87,5 +87,5 @@ export function createAttribution(business: Business): (work: Work) => Attributi
   }
   const known = new WeakMap<Work, Attribution>();
   const alike = new Map<string, Attribution>();
-  return (work) => obtain(known, work, () => obtain(alike, JSON.stringify(work), () => attribute(work)));
+  return (work) => obtain(known, work, () => obtain(alike, JSON.stringify(work), () => attribute(shown(work))));
 }

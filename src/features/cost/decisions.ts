@@ -12,6 +12,8 @@ interface Decision {
   readonly decided_at: number;
 }
 
+export type GivenDecision = Record<"recommendation_id" | "decision" | "owner" | "rationale", string>;
+
 const SELECT =
   "SELECT recommendation_id, decision, owner_hash, rationale_hash, decided_at FROM recommendation_decisions";
 
@@ -21,10 +23,7 @@ export async function latestDecisions(config: Config): Promise<Map<string, Decis
 }
 
 /** Sending the same decision again, as a client does after a timeout, adds nothing. */
-export async function recordDecision(
-  given: Record<"recommendation_id" | "decision" | "owner" | "rationale", string>,
-  { config, clock }: Context,
-) {
+export async function recordDecision(given: GivenDecision, { config, clock }: Context) {
   const state = await stateOf(config);
   const { recommendation_id, decision } = given;
   const owner_hash = createPseudonyms(config)(given.owner);

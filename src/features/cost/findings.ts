@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { parse } from "smol-toml";
 import { packageFile } from "../../config/package-files.ts";
+import { invalid } from "../../query/errors.ts";
 import type { Context } from "../../tools/define.ts";
-import { cohortsOf } from "./cohorts.ts";
-import { latestDecisions } from "./decisions.ts";
+import { type Cohort, cohortsOf } from "./cohorts.ts";
+import { type GivenDecision, latestDecisions, recordDecision } from "./decisions.ts";
 import { ROLLBACK_WHEN } from "./impact.ts";
 import { type Filters, filtered, type Ledger, openLedger } from "./ledger.ts";
 import { signalsOf } from "./rules.ts";
@@ -13,14 +14,24 @@ import { coverageOf, groupsOf, headlineOf, moneyOf, totalsOf } from "./totals.ts
 const VALIDATION_DAYS = 14;
 const MOST_FINDINGS = 50;
 
+const idOf = (code: string, { key }: Cohort, tool?: string) =>
+  `rec_${createHash("sha256")
+    .update(JSON.stringify([code, key, tool]))
+    .digest("hex")
+    .slice(0, 16)}`;
+
+async function readAmendments() {
+  const text = await readFile(packageFile("content", "harness-amendments.toml"), "utf8");
+  return parse(text) as Record<string, { risk: string; amendment: string }>;
+}
+
 /** Those with enough evidence first, then by what their cohort costs. An id stays the same from run to run. */
 function findingsOf(ledger: Ledger) {
   const ranked = cohortsOf(ledger).flatMap((cohort) => {
     const totals = totalsOf(cohort.entries);
     return signalsOf(cohort, totals).map((signal) => {
-      const hash = createHash("sha256").update(JSON.stringify([signal.code, cohort.key, signal.tool]));
       const finding = {
-        id: `rec_${hash.digest("hex").slice(0, 16)}`,
+        id: idOf(signal.code, cohort, signal.tool),
         ...signal,
         approvable: signal.observations >= 5 && signal.confidence >= 0.65,
         ...cohort.key,
@@ -34,8 +45,7 @@ function findingsOf(ledger: Ledger) {
 }
 
 export async function recommendationsOf(ledger: Ledger, { config, clock }: Context) {
-  const text = await readFile(packageFile("content", "harness-amendments.toml"), "utf8");
-  const amendments = parse(text) as Record<string, { risk: string; amendment: string }>;
+  const amendments = await readAmendments();
   const decisions = await latestDecisions(config);
   return findingsOf(ledger).map((finding) => {
     const decided = decisions.get(finding.id);
@@ -48,6 +58,27 @@ export async function recommendationsOf(ledger: Ledger, { config, clock }: Conte
       decided_at: decided && clock.format(decided.decided_at),
     };
   });
+}
+
+/** Whether a rule fires depends on the window, so any rule about a cohort that was seen will do. */
+async function couldBeProposed(id: string, context: Context): Promise<boolean> {
+  const codes = Object.keys(await readAmendments());
+  return cohortsOf(await openLedger(context)).some((cohort) =>
+    [undefined, ...new Set(cohort.tools.map(({ tool }) => tool))].some((tool) =>
+      codes.some((code) => idOf(code, cohort, tool) === id),
+    ),
+  );
+}
+
+/** The log cannot be corrected, so a mistyped id must not get into it. */
+export async function decide(given: GivenDecision, context: Context) {
+  const id = given.recommendation_id;
+  if ((await latestDecisions(context.config)).has(id) || (await couldBeProposed(id, context)))
+    return recordDecision(given, context);
+  throw invalid(
+    "invalid_argument",
+    `No recommendation in this window has the id ${id}, so nothing was recorded. Copy an id from claude_harness_recommendations, or widen since.`,
+  );
 }
 
 export async function efficiencyInsights(filters: Filters, context: Context) {

@@ -1,3 +1,6 @@
+import type { Config } from "../../config/schema.ts";
+import { createMask } from "../../output/mask/index.ts";
+import { mapText } from "../../output/values.ts";
 import { DAY_MS, MINUTE_MS } from "../../query/duration.ts";
 import { suggest } from "../../query/nearest.ts";
 import type { Context } from "../../tools/define.ts";
@@ -29,12 +32,21 @@ export interface Ledger {
 const SLOT_MS = 15 * MINUTE_MS;
 const STALE_DAYS = 7;
 
+/** Equal names are masked alike, so calls still find their features. */
+function extraMaskOf(config: Config): <Names>(names: Names) => Names {
+  if (!config.cost.redact_entropy) return (names) => names;
+  const { text } = createMask({ ...config, redaction: { ...config.redaction, entropy: true } });
+  return (names) => mapText(names, text);
+}
+
 /** With `callsOnly` it holds no tool calls or events, and an entry may stand for many calls. */
 export async function openLedger(context: Context, { callsOnly = false } = {}): Promise<Ledger> {
   const { config, clock, evidence } = context;
-  const [prices, business] = await Promise.all([loadPrices(config), readBusiness(config)]);
+  const [prices, stored] = await Promise.all([loadPrices(config), readBusiness(config)]);
+  const hide = extraMaskOf(config);
+  const business = hide(stored);
   const activity = await readActivity(context, { callsOnly });
-  const attribute = createAttribution(business);
+  const attribute = createAttribution(business, hide);
   const days = new Map<number, string>();
   const dayOf = (time: number) => {
     const slot = Math.floor(time / SLOT_MS);

@@ -1,6 +1,6 @@
+import { linearRegression, mean, sampleCorrelation } from "simple-statistics";
 import { DAY_MS } from "../../query/duration.ts";
 import { groupBy } from "../../stats/collections.ts";
-import { fitTrend } from "../../stats/trend.ts";
 import type { Context } from "../../tools/define.ts";
 import { UNATTRIBUTED } from "./attribution.ts";
 import type { Dimension } from "./choices.ts";
@@ -9,8 +9,8 @@ import { type Filters, filtered, type Ledger, openLedger } from "./ledger.ts";
 import { coverageOf, type Group, groupOf, groupsOf, headlineOf, rounded, totalsOf } from "./totals.ts";
 
 const FEWEST_DAYS = 3;
-/** A daily change below this share of the mean is no trend. */
-const FLAT_SHARE = 0.02;
+/** A daily change within this share of the mean is no trend. */
+const FLAT_SHARE = 0.1;
 const REPORT_ROWS = 31;
 
 /** Every day from the first with a call to the end of the window, idle ones included. */
@@ -38,15 +38,12 @@ export function trendOf(ledger: Ledger, { clock }: Context) {
     return { verdict: "insufficient-data", reason: `fewer than ${FEWEST_DAYS} whole days with calls` };
   const measure = days.some(({ unpriced_calls }) => unpriced_calls) ? "tokens" : "usd";
   const values = days.map((day) => day[measure] ?? 0);
-  const trend = fitTrend([...values.entries()], FEWEST_DAYS);
-  const basis = { measure, whole_days: days.length };
-  if (trend.kind === "flat") return { verdict: "flat", ...basis };
-  const r2 = rounded(trend.r2 ?? 0, 2);
-  if (!("slope" in trend)) return { verdict: "no-clear-trend", ...basis, r2 };
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const direction = trend.kind === "rising" ? "burn-growing" : "burn-declining";
-  const verdict = Math.abs(trend.slope) < FLAT_SHARE * mean ? "flat" : direction;
-  return { verdict, ...basis, change_per_day: rounded(trend.slope, 4), r2 };
+  const slope = linearRegression([...values.entries()]).m;
+  // Equal days have no correlation.
+  const r2 = sampleCorrelation([...values.keys()], values) ** 2 || 0;
+  const verdict =
+    Math.abs(slope) <= FLAT_SHARE * mean(values) ? "burn-flat" : slope > 0 ? "burn-growing" : "burn-declining";
+  return { verdict, measure, whole_days: days.length, change_per_day: rounded(slope, 4), r2: rounded(r2, 2) };
 }
 
 export async function spendOverview(by: Dimension, filters: Filters, limit: number, context: Context) {

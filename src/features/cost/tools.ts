@@ -3,6 +3,7 @@ import { defineTool, limitArg, windowArgs } from "../../tools/define.ts";
 import { AGENT_TOOL } from "../agents/index.ts";
 import { DASHBOARDS, DIMENSIONS, SCOPES } from "./choices.ts";
 
+const spend = () => import("./spend.ts");
 const load = () => import("./analyses.ts");
 
 const name = () => z.string().trim().min(1).max(128);
@@ -17,7 +18,7 @@ export const costTools = [
     description:
       "Daily cost trend of coding agents: dollars and tokens by day, model or project, and whether the burn is growing. For teams, features and filters, use claude_spend_overview.",
     input: { ...windowArgs("7d"), group_by: z.enum(["day", "model", "project"]).default("day") },
-    run: async ({ group_by }, context) => (await load()).costReport(group_by, context),
+    run: async ({ group_by }, context) => (await spend()).costReport(group_by, context),
   }),
   defineTool({
     ...AGENT_TOOL,
@@ -31,7 +32,7 @@ export const costTools = [
       limit: limitArg(20, 100),
     },
     run: async ({ group_by, limit, team, repository, feature, project, agent, harness, model }, context) =>
-      (await load()).spendOverview(
+      (await spend()).spendOverview(
         group_by,
         { team, repository, feature, project, agent, harness, model },
         limit,
@@ -73,19 +74,19 @@ export const costTools = [
       (await load()).harnessRecommendations({ project, agent, harness, model }, context),
   }),
   defineTool({
+    ...AGENT_TOOL,
     name: "claude_record_recommendation_decision",
     description:
       "Record that a harness recommendation is approved, rejected or deferred, in an append-only log. The owner is kept as a pseudonym and the rationale as a hash. No harness is changed.",
-    roles: ["claude"],
-    needs: [],
     effects: { writes: true },
     input: {
+      ...windowArgs("90d"),
       recommendation_id: z.string().regex(/^rec_[\da-f]{16}$/, "expected rec_ and 16 lowercase hex digits"),
       decision: z.enum(["approved", "rejected", "deferred"]),
       owner: name(),
       rationale: z.string().trim().min(1).max(1000),
     },
-    run: async (args, context) => (await load()).recordDecision(args, context),
+    run: async (args, context) => (await load()).decide(args, context),
   }),
   defineTool({
     ...AGENT_TOOL,

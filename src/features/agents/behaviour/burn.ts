@@ -1,11 +1,11 @@
 import { median } from "simple-statistics";
 import type { Context } from "../../../tools/define.ts";
-import type { Activity } from "../model.ts";
+import { type Activity, cacheWrites } from "../model.ts";
 import { burnOf, ranked, type Session, sessionsOf, sumOf } from "./sessions.ts";
 
 const CHARS_PER_TOKEN = 4;
-/** A rank alone would mark some session in every window, so it must also be large and stand out. */
-const HIGH = { sessions: 3, topShare: 0.1, timesMedian: 2, tokens: 50_000 };
+/** A rank alone would mark some session in every window, however small, and even the only one. */
+const HIGH = { topShare: 0.1, tokens: 10_000 };
 
 export function burnIn({ id, calls, tools, events }: Session) {
   const counted = sumOf(calls, burnOf);
@@ -17,6 +17,7 @@ export function burnIn({ id, calls, tools, events }: Session) {
     session: id,
     tokens,
     source: counted === 0 ? "estimated" : lacksCounts ? "at least" : "exact",
+    cache_write: sumOf(calls, (call) => cacheWrites(call.tokens)),
     cache_read: sumOf(calls, (call) => call.tokens.cacheRead),
     progress_units: units,
     tokens_per_unit: Math.round(tokens / Math.max(1, units)),
@@ -27,10 +28,10 @@ export function burnIn({ id, calls, tools, events }: Session) {
 export function burns(sessions: readonly Session[]) {
   const rows = sessions.map(burnIn).sort((a, b) => b.tokens_per_unit - a.tokens_per_unit);
   const usual = rows.length > 0 ? median(rows.map((row) => row.tokens_per_unit)) : 0;
-  let places = rows.length >= HIGH.sessions ? Math.ceil(rows.length * HIGH.topShare) : 0;
+  let places = Math.max(1, Math.floor(rows.length * HIGH.topShare));
   return rows.map(({ session, ...row }) => {
-    const isHigh = row.tokens >= HIGH.tokens && row.tokens_per_unit >= HIGH.timesMedian * usual && places-- > 0;
-    return { session, verdict: isHigh ? "high-burn" : "normal", ...row };
+    const isHigh = row.tokens >= HIGH.tokens && row.tokens_per_unit > usual && places-- > 0;
+    return { session, verdict: isHigh ? "high-burn" : "normal-burn", ...row };
   });
 }
 
@@ -39,5 +40,5 @@ export function tokenBurn(activity: Activity, { limit }: { limit: number }, cont
   context.evidence.note("Tokens are input, cache writes and output. A progress unit is a distinct tool or file.");
   if (rows.some(({ source }) => source === "estimated"))
     context.evidence.note("An estimated session counts four characters as a token.");
-  return ranked(rows, ["high-burn", "normal"], limit, context);
+  return ranked(rows, ["high-burn", "normal-burn"], limit, context);
 }

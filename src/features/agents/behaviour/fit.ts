@@ -1,18 +1,18 @@
-import { formatDuration, MINUTE_MS } from "../../../query/duration.ts";
+import { formatDuration, HOUR_MS } from "../../../query/duration.ts";
 import type { Context } from "../../../tools/define.ts";
 import type { Activity } from "../model.ts";
 import { loopsIn } from "./loops.ts";
 import { activeMsOf, hasFailed, mainModelOf, ranked, type Session, sessionsOf } from "./sessions.ts";
 
-const VERDICTS = ["underpowered", "overpowered", "cannot-tell", "fits"] as const;
+const VERDICTS = ["underpowered", "overpowered", "cannot-tell", "ok"] as const;
 /** Whole words, so that "gemini" is not "mini". The first that matches wins, so "gpt-5-mini" is cheap. */
 const TIERS = [
   ["cheap", /\b(?:haiku|mini|nano|flash|lite|small|spark)\b/],
   ["frontier", /\b(?:opus|fable|mythos|pro|ultra|o[13]|gpt-[5-9])\b/],
   ["mid", /\b(?:sonnet|gpt-4o?|medium)\b/],
 ] as const;
-const TRIVIAL = { tools: 3, activeMs: 5 * MINUTE_MS, output: 2000 };
-const HARD = { tools: 50, activeMs: 30 * MINUTE_MS, errors: 5, errorShare: 0.2 };
+const COMPLEX = { calls: 25, errors: 5, activeMs: HOUR_MS };
+const MODERATE = { calls: 8, errors: 1, tools: 4 };
 
 export const tierOf = (model: string) =>
   TIERS.find(([, words]) => words.test(model.toLowerCase().replaceAll("_", "-")))?.[0] ?? "unknown";
@@ -27,23 +27,31 @@ function judge(whole: Session) {
   const errors = tools.filter(hasFailed).length;
   const activeMs = activeMsOf(whole.all);
   const loops = loopsIn({ tools }).verdict;
-  const isHard =
+  const isComplex =
     loops === "likely-looping" ||
-    (errors >= HARD.errors && errors >= HARD.errorShare * tools.length) ||
-    (tools.length >= HARD.tools && activeMs >= HARD.activeMs);
-  const isTrivial =
-    whole.tools.length <= TRIVIAL.tools &&
-    errors === 0 &&
-    activeMs <= TRIVIAL.activeMs &&
-    calls.reduce((sum, { tokens }) => sum + tokens.output, 0) <= TRIVIAL.output;
+    tools.length >= COMPLEX.calls ||
+    errors >= COMPLEX.errors ||
+    activeMs >= COMPLEX.activeMs;
+  // Work that was handed to subagents was not trivial either.
+  const isModerate =
+    whole.tools.length >= MODERATE.calls ||
+    errors >= MODERATE.errors ||
+    new Set(whole.tools.map(({ tool }) => tool)).size >= MODERATE.tools;
+  const complexity = isComplex ? "complex" : isModerate ? "moderate" : "trivial";
   const tier = tierOf(model);
-  const reasons = [tier === "cheap" && isHard, tier === "frontier" && isTrivial && !isHard, tier === "unknown", true];
+  const isStretched = tier === "cheap" && isComplex && loops !== "healthy";
+  const reasons = [
+    isStretched && loops !== "cannot-tell",
+    tier === "frontier" && complexity === "trivial",
+    isStretched || tier === "unknown",
+    true,
+  ];
   return {
     session: whole.id,
-    verdict: VERDICTS[reasons.indexOf(true)] ?? "fits",
+    verdict: VERDICTS[reasons.indexOf(true)] ?? "ok",
     model,
     tier,
-    complexity: isHard ? "high" : isTrivial ? "low" : "medium",
+    complexity,
     tool_calls: tools.length,
     errors,
     active: formatDuration(activeMs),

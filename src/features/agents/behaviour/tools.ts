@@ -3,7 +3,8 @@ import { type Context, defineTool, limitArg, windowArgs } from "../../../tools/d
 import { AGENT_TOOL, readActivity } from "../access.ts";
 import { type Activity, AGENTS, type Agent } from "../model.ts";
 
-const agent = z.enum(AGENTS).default("claude-code");
+// `codex-cli` is the name of its service, and the one in berserk-mcp's manual.
+const agent = z.preprocess((name) => (name === "codex-cli" ? "codex" : name), z.enum(AGENTS)).default("claude-code");
 const limit = limitArg(10, 200);
 
 type Analysis<Args> = (activity: Activity, args: Args, context: Context) => object;
@@ -93,7 +94,7 @@ export const behaviourTools = [
     name: "claude_workflow_insights",
     description:
       "Patterns across coding-agent sessions: common tool sequences, error hotspots by tool and target, and sessions that burn most for their progress.",
-    input: { ...windowArgs("7d"), limit: limitArg(8, 100) },
+    input: { ...windowArgs("7d"), limit: limitArg(10, 100) },
     run: analysing(async () => (await import("./workflow.ts")).workflowInsights),
   }),
   defineTool({

@@ -6,13 +6,13 @@ import { hasFailed, type Session, sessionsOf, threadsOf } from "./sessions.ts";
 import { snippetOf, targetOf } from "./words.ts";
 
 const SEQUENCE_LENGTHS = [3, 2];
+const FEWEST_TO_RANK = 3;
 
 const sessionsIn = (items: readonly { session: string }[]) => new Set(items.map(({ session }) => session)).size;
 
-/** Sequences of tools, in which a run of one tool is one step. */
 function sequencesIn({ id, tools }: Session) {
   return threadsOf(tools).flatMap((thread) => {
-    const steps = thread.map(({ tool }) => tool).filter((tool, index, all) => tool !== all[index - 1]);
+    const steps = thread.map(({ tool }) => tool);
     return SEQUENCE_LENGTHS.flatMap((length) =>
       steps
         .slice(length - 1)
@@ -48,7 +48,7 @@ export function workflowInsights(activity: Activity, { limit }: { limit: number 
         sessions: sessionsIn(failed),
         latest: snippetOf(latest.result, mask, 100),
       })),
-    high_burn: burns(sessions)
+    high_burn: burns(sessions.length >= FEWEST_TO_RANK ? sessions : [])
       .filter(({ verdict }) => verdict === "high-burn")
       .slice(0, limit)
       .map(({ session, tokens, source, tokens_per_unit }) => ({ session, tokens, source, tokens_per_unit })),

@@ -2,7 +2,7 @@
 import type { Config } from "../../../config/schema.ts";
 import { obtain } from "../../../stats/collections.ts";
 import { type ApiCall, cacheWrites, type Happening, NO_TOKENS, type Tokens, type ToolCall } from "../model.ts";
-import { digestOf } from "../values.ts";
+import { digestOf, pathIn } from "../values.ts";
 import { type AgentRecord, type Gathered, PLAIN_CALL } from "./record.ts";
 
 export const CORRECTION_SERVICE = "claude-code-usage-correction";
@@ -40,7 +40,7 @@ export function createForwardedReader(settings: Settings, { calls, tools, events
   function addTools({ text, message }: AgentRecord, happening: Happening, waiting: number[]): void {
     const [names, files] = [listIn(text("claude.tool_names")), listIn(text("claude.file_targets"))];
     for (const [index, tool] of names.entries()) {
-      const file = names.length === 1 || files.length === names.length ? files[index] : undefined;
+      const file = names.length === 1 || files.length === names.length ? pathIn(files[index]) : undefined;
       const signature =
         message || file ? digestOf([tool, names.length > 1 && index, file, message].join("\n")) : undefined;
       const model = text("claude.message_model");

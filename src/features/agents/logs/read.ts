@@ -41,7 +41,7 @@ export async function readLogs(
     native,
     forwarded,
     correct(call) {
-      const amendments = call.messageId && corrections.get(call.messageId);
+      const amendments = call.messageId && corrections.size > 0 && corrections.get(context.mask.text(call.messageId));
       return amendments ? corrected(call, amendments, settings) : call;
     },
   };

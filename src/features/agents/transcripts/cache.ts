@@ -21,7 +21,7 @@ import type { Details, Digest } from "./digest.ts";
 import type { Transcript } from "./find.ts";
 import type { Scanned } from "./scan.ts";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const EDGE_BYTES = 1024;
 
 type Part = "digest" | "details";
@@ -40,6 +40,8 @@ interface Head {
 export interface Entry extends Pick<Head, "digest" | "end"> {
   readonly details?: Details;
 }
+
+export const needsDetails = ({ lacksUsage }: Digest, callsOnly: boolean | undefined) => !callsOnly || lacksUsage;
 
 const rootOf = ({ folders }: Config) => join(folders.cache, "transcripts");
 
@@ -108,9 +110,10 @@ export function openIndex(config: Config) {
     mask,
 
     /** The entry of a file that has not changed. */
-    current(file: Transcript, withDetails: boolean): Entry | undefined {
+    current(file: Transcript, callsOnly: boolean | undefined): Entry | undefined {
       const entry = stored(file);
       if (entry?.size !== file.size || entry.modified !== file.modified) return undefined;
+      const withDetails = needsDetails(entry.digest, callsOnly);
       const details = withDetails ? detailsOf(file, entry) : undefined;
       return withDetails && !details ? undefined : { digest: entry.digest, end: entry.end, details };
     },
@@ -132,7 +135,7 @@ export function openIndex(config: Config) {
                 calls: { times: [], numbers: [], messageIds: [], requestIds: [], rarities: {} },
                 repeats: 0,
                 unreadable: 0,
-                lostCalls: 0,
+                lostCalls: [],
                 memory: {},
               },
               details: { uses: [], results: [], events: [] },

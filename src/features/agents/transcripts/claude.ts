@@ -1,4 +1,4 @@
-import { amountIn, argumentsText, contentText, countIn, type Json, objectIn, textIn } from "../values.ts";
+import { amountIn, argumentsText, contentText, countIn, type Json, objectIn, pathIn, textIn } from "../values.ts";
 import type { Collector, Counts, Format, Piece } from "./digest.ts";
 
 const REJECTION = /^(?:The user doesn't want to|Permission (?:to use|for this).{0,200} denied)/;
@@ -51,15 +51,16 @@ function read(line: Json, collector: Collector): void {
   collector.setPlace({
     session: textIn(line.sessionId) ?? "",
     subagent: line.isSidechain ? (textIn(line.agentId) ?? "side-chain") : undefined,
-    cwd: textIn(line.cwd),
+    cwd: pathIn(line.cwd),
     branch: textIn(line.gitBranch),
   });
   const message = objectIn(line.message);
   const messageId = textIn(message.id);
   if (line.isApiErrorMessage) collector.addFailure(messageId ?? textIn(line.uuid));
   if (line.isApiErrorMessage || message.model === "<synthetic>") return;
-  if (message.usage) {
-    const usage = objectIn(message.usage);
+  const usage = objectIn(message.usage);
+  const isCounted = (amountIn(usage.input_tokens) ?? amountIn(usage.output_tokens)) !== undefined;
+  if (isCounted) {
     collector.setModel(textIn(message.model) ?? "unknown");
     collector.addCall({ messageId, requestId: textIn(line.requestId) }, countsOf(usage), {
       fast: usage.speed === "fast" || undefined,
@@ -69,7 +70,7 @@ function read(line: Json, collector: Collector): void {
   }
   // A reply that has its usage is there already, as a call.
   collector.addPieces(
-    piecesOf(line).map((piece) => (piece.kind === "reply" && message.usage ? { ...piece, kind: "aside" } : piece)),
+    piecesOf(line).map((piece) => (piece.kind === "reply" && isCounted ? { ...piece, kind: "aside" } : piece)),
   );
 }
 

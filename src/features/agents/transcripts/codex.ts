@@ -1,4 +1,14 @@
-import { argumentsText, contentText, countIn, digestOf, type Json, objectIn, parsed, textIn } from "../values.ts";
+import {
+  argumentsText,
+  contentText,
+  countIn,
+  digestOf,
+  type Json,
+  objectIn,
+  parsed,
+  pathIn,
+  textIn,
+} from "../values.ts";
 import type { Collector, Format, Piece } from "./digest.ts";
 
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
@@ -63,7 +73,7 @@ function open(meta: Json, collector: Collector): void {
   collector.setPlace({
     session: textIn(meta.id) ?? "",
     subagent: isSpawned ? textIn(meta.id) : undefined,
-    cwd: textIn(meta.cwd),
+    cwd: pathIn(meta.cwd),
     branch: textIn(git.branch),
     repository: textIn(git.repository_url)
       ?.split(/[/:]/)

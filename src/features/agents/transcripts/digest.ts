@@ -40,7 +40,7 @@ export interface CallTable {
   readonly rarities: Record<number, Rarities | undefined>;
 }
 
-/** The calls of one transcript, as far as it was read. Every name in it is masked. */
+/** The calls of one transcript, as far as it was read. Every name in it is masked; ids are not, since they are never shown. */
 export interface Digest {
   readonly places: (Place & { readonly since: number })[];
   readonly models: string[];
@@ -48,10 +48,19 @@ export interface Digest {
   /** Lines that repeated a call. */
   repeats: number;
   unreadable: number;
-  /** The unreadable lines that look as if they held token counts. */
-  lostCalls: number;
+  /** When each unreadable line that held a call was written, as nearly as is known. */
+  readonly lostCalls: (number | null)[];
+  /** Some reply has no token counts, so even a spend report needs the details. */
+  lacksUsage?: boolean;
   /** What a format must remember from line to line. */
-  readonly memory: { place?: number; model?: number; conversation?: string; replayedAt?: number; total?: number[] };
+  readonly memory: {
+    at?: number;
+    place?: number;
+    model?: number;
+    conversation?: string;
+    replayedAt?: number;
+    total?: number[];
+  };
 }
 
 interface Placed {

@@ -2,7 +2,7 @@ import { DAY_MS, MINUTE_MS } from "../../../query/duration.ts";
 import type { Window } from "../../../query/plan.ts";
 import type { Context } from "../../../tools/define.ts";
 import type { ActivityQuery } from "../model.ts";
-import { type Entry, openIndex } from "./cache.ts";
+import { type Entry, needsDetails, openIndex } from "./cache.ts";
 import { cannotRead, findTranscripts, type Transcript } from "./find.ts";
 
 export interface Loaded extends Entry {
@@ -20,7 +20,7 @@ export async function loadTranscripts(context: Context, query: ActivityQuery & {
   const loaded: Loaded[] = [];
   const changed: Transcript[] = [];
   for (const file of all.filter(({ modified }) => modified >= query.window.from - MARGIN_MS)) {
-    const entry = index.current(file, !query.callsOnly);
+    const entry = index.current(file, query.callsOnly);
     if (entry) loaded.push({ ...entry, file });
     else changed.push(file);
   }
@@ -31,7 +31,7 @@ export async function loadTranscripts(context: Context, query: ActivityQuery & {
   for (const file of changed) {
     try {
       const entry = await index.update(file, call.abort, advance);
-      loaded.push({ ...entry, details: query.callsOnly ? undefined : entry.details, file });
+      loaded.push({ ...entry, details: needsDetails(entry.digest, query.callsOnly) ? entry.details : undefined, file });
     } catch (error) {
       call.abort.throwIfAborted();
       gaps.push(cannotRead(file.path, error));
@@ -45,10 +45,15 @@ export async function loadTranscripts(context: Context, query: ActivityQuery & {
   const bearing = loaded.filter(
     ({ file, digest }) => file.modified >= query.window.from && (digest.places[0]?.since ?? 0) < query.window.to,
   );
+  const mayBeInside = (at: number | null) => at === null || (at >= query.window.from && at < query.window.to);
+  const lost = loaded.flatMap(({ file, digest }) =>
+    file.modified >= query.window.from ? digest.lostCalls.filter(mayBeInside) : [],
+  );
+  if (lost.length > 0)
+    gaps.push(`Damaged transcript lines that held an API call, which is not counted: ${lost.length}.`);
   return {
     // The order must not depend on what the index held.
     loaded: loaded.sort((a, b) => (a.file.path < b.file.path ? -1 : 1)),
     unreadable: bearing.reduce((lines, each) => lines + each.digest.unreadable + Number(isCutOff(each)), 0),
-    lostCalls: bearing.reduce((lines, { digest }) => lines + digest.lostCalls, 0),
   };
 }

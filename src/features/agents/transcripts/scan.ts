@@ -20,7 +20,8 @@ export interface Scanned {
   readonly details: Details;
 }
 
-const HOLDS_COUNTS = /"(?:usage|assistant|token_count)"/;
+const HOLDS_A_CALL = /"(?:type|role)": ?"(?:assistant|token_count)"|"(?:in|out)put_tokens"/;
+const WRITTEN_AT = /"timestamp": ?"([^"]{10,40})"/;
 const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
 
 function createCollector({ digest, details }: Scanned, path: string, mask: (text: string) => string) {
@@ -38,7 +39,7 @@ function createCollector({ digest, details }: Scanned, path: string, mask: (text
 
   function addCall(ids: { messageId?: string; requestId?: string }, counts: Counts, rarities: Rarities = {}): void {
     if (memory.model === undefined) setModel("unknown");
-    const [messageId, requestId] = [mask(ids.messageId ?? ""), mask(ids.requestId ?? "")];
+    const { messageId = "", requestId = "" } = ids;
     const id = messageId || requestId;
     const known = id ? byId.get(id) : undefined;
     const [place, , ...earlier] =
@@ -56,8 +57,9 @@ function createCollector({ digest, details }: Scanned, path: string, mask: (text
   }
 
   function addPiece(piece: Piece, index: number): void {
-    const common = { at: collector.at, place: memory.place ?? 0, id: masked(piece.id), spot: spotOf(index) };
+    const common = { at: collector.at, place: memory.place ?? 0, id: piece.id, spot: spotOf(index) };
     const chars = piece.text.length;
+    if (piece.kind === "reply") digest.lacksUsage = true;
     if (piece.kind === "tool_use") {
       const traits = traitsOf(piece.tool, piece.input);
       details.uses.push({
@@ -112,10 +114,13 @@ export async function scan(
       if (!isRecord(record) && !line.ended) break;
       end = line.offset + line.bytes + Number(line.ended);
       const at = isRecord(record) ? Date.parse(textIn(record.timestamp) ?? "") : Number.NaN;
-      if (isRecord(record) && !Number.isNaN(at)) FORMATS[agent].read(record, collectorAt(line, at));
-      else if (HOLDS_COUNTS.test(line.text))
-        [digest.unreadable, digest.lostCalls] = [digest.unreadable + 1, digest.lostCalls + 1];
-      else if (!isRecord(record)) digest.unreadable += 1;
+      if (isRecord(record) && !Number.isNaN(at)) {
+        digest.memory.at = at;
+        FORMATS[agent].read(record, collectorAt(line, at));
+      } else if (HOLDS_A_CALL.test(line.text)) {
+        digest.unreadable += 1;
+        digest.lostCalls.push(Date.parse(WRITTEN_AT.exec(line.text)?.[1] ?? "") || (digest.memory.at ?? null));
+      } else if (!isRecord(record)) digest.unreadable += 1;
     }
     advance(end);
   }

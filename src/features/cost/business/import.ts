@@ -10,7 +10,7 @@ import { featuresById, type Incoming, mergeRecords, readBusiness } from "./store
 
 export interface ImportRequest {
   readonly kind: Kind;
-  readonly file: string;
+  readonly file?: string;
   readonly format?: string;
   readonly encoding?: string;
   readonly decimal?: Habits["decimal"];
@@ -20,7 +20,7 @@ export interface ImportRequest {
 const MOST_MEGABYTES = 50;
 const HOURS_IN_A_DAY = 24;
 
-async function readText({ file, encoding = "utf-8" }: ImportRequest): Promise<string> {
+async function readText(file: string, encoding = "utf-8"): Promise<string> {
   const unreadable = (error: unknown) =>
     Promise.reject(invalid("bad_import", `Cannot read the file (${messageOf(error)}).`));
   const { size } = await stat(file).catch(unreadable);
@@ -67,8 +67,11 @@ const effortIn = (sheet: Sheet, habits: Habits, { clock }: Context): Incoming[] 
 export async function importRecords(request: ImportRequest, context: Context) {
   const { kind, format, decimal, dateOrder } = request;
   const { config, clock, evidence } = context;
-  const sheet = readSheet(kind, await readText(request), format);
-  if (sheet.rows.length === 0) throw refusal(request.file, "it holds no records");
+  const { file = config.cost.business_file, encoding } = request;
+  if (!file)
+    throw invalid("bad_import", "Name the file to import, or berserk-mcp's store in BERSERK_MCP_BUSINESS_STORE_PATH.");
+  const sheet = readSheet(kind, await readText(file, encoding), format);
+  if (sheet.rows.length === 0) throw refusal(file, "it holds no records");
   const order = dateOrder ?? (config.files.date_order === "auto" ? undefined : config.files.date_order);
   const records = (kind === "feature" ? featuresIn : effortIn)(sheet, { decimal, order }, context);
   const counts = await mergeRecords(config, kind, records, clock.now);

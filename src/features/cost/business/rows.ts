@@ -18,6 +18,8 @@ export interface Sheet {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
+/** Where berserk-mcp's store keeps each kind. */
+const STORE_KEYS = { feature: "features", effort: "effort" } as const;
 const TITLE_LINES = 30;
 
 const squashed = (name: string) =>
@@ -107,7 +109,7 @@ function parsed(text: string): unknown {
 
 function readJson(kind: Kind, text: string, lines: readonly string[]): Sheet {
   const whole = parsed(text);
-  const list = isRecord(whole) ? (whole.records ?? [whole]) : whole;
+  const list = isRecord(whole) ? (whole.records ?? whole[STORE_KEYS[kind]] ?? [whole]) : whole;
   if (whole === undefined && text.trimStart().startsWith("["))
     throw refusal("The file", "it opens a JSON array but is not valid JSON");
   const items = Array.isArray(list)
@@ -124,7 +126,7 @@ function readJson(kind: Kind, text: string, lines: readonly string[]): Sheet {
   return { rows, ignored };
 }
 
-/** The rows of a table, of JSON lines, of a JSON array or of `{"records": [...]}`. */
+/** The rows of a table, of JSON lines, of a JSON array, of `{"records": [...]}` or of berserk-mcp's store. */
 export function readSheet(kind: Kind, text: string, format?: string): Sheet {
   const lines = text.split(/\r\r?\n|[\r\n]/);
   const isJson = format ? format !== "csv" : /^\s*(?:\{|\[\s*[{\]])|\n\{ ?"\w/.test(text.slice(0, 2000));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { jsonLines, writeFiles } from "../support/doors.js";
+import { jsonLines, withConfig, writeFiles } from "../support/doors.js";
 import { conversation, forwardedLogs, nativeEvents, otlpLogs, transcripts } from "../support/transcripts.js";
 import { bash, readFile, tokensOf, userWith } from "./support.js";
 
@@ -95,6 +95,12 @@ describe("one model from three inputs", () => {
     expect(coverage.calls).toEqual({ transcript: 5, native: 0, forwarded: 0 });
   });
 
+  test("a call that only the logs have gets its conversation's folder", async () => {
+    const transcribed = { ...shop, steps: shop.steps.slice(0, 2) };
+    const { calls } = await userWith([transcribed], { logs: nativeEvents([shop]) }).activity();
+    expect(calls.at(-1)).toMatchObject({ input: "native", work: { feature: "F-1", folder: "shop" } });
+  });
+
   test("attribute names that a store respelt are read, and old files are read whole", async () => {
     const record = {
       timestamp: "2024-03-01T10:00:00Z",
@@ -147,6 +153,15 @@ describe("one model from three inputs", () => {
       logs: jsonLines(Array.from({ length: 10_050 }, (_, n) => event(n))),
     }).activity();
     expect([calls.length, status]).toEqual([10_050, "complete"]);
+  });
+
+  test("calls stay apart, and match their copies, when the mask hides every id alike", async () => {
+    const env = withConfig('[[redaction.patterns]]\nname = "id"\npattern = "msg_[a-z0-9_-]+"\nreplacement = "gone"');
+    expect(tokensOf((await userWith([shop], { env }).activity()).calls)).toEqual(SHOP_TOKENS);
+    const random = (text) => text.replace(/req_[\w-]+(\d)/g, "req_011CZq8vTr2mLx9KwPd4Hs7Yb$1");
+    const files = Object.fromEntries(Object.entries(transcripts([shop])).map(([path, text]) => [path, random(text)]));
+    const user = userWith([], { files, logs: random(nativeEvents([shop])), env: { INQUEST_REDACT_ENTROPY: "1" } });
+    expect(tokensOf((await user.activity()).calls)).toEqual(SHOP_TOKENS);
   });
 
   test("a log source that fails leaves a partial answer from the transcripts", async () => {

@@ -115,6 +115,49 @@ it("shows a partial read as a lower bound, never as a total", async () => {
   );
 });
 
+it("gives no total over a damaged line that held a call, unless it is the last or outside the window", async () => {
+  const talk = conversation({ session: "d", start, steps: [{ tokens: { output: 100_000 } }] });
+  const [path, text] = Object.entries(transcripts([talk])).at(-1);
+  const cut = text.slice(0, text.indexOf("output_tokens"));
+  const spend = async (content, window = week) =>
+    (await userWith({ [path]: content }).call("spend_overview", window)).data;
+  expect(await spend(`${cut}\n${text}`)).toMatchObject({ total_usd: null, at_least_usd: 1 });
+  expect(await spend(text + text.replaceAll("msg_", "other_").replace(/"usage":.*/, '"usage":{}}}'))).toMatchObject({
+    total_usd: null,
+  });
+  for (const whole of [text + cut, `${cut.replace("2026-10", "2026-09")}\n${text}`, `not json\n${text}`])
+    expect((await spend(whole)).total_usd).toBe(1);
+});
+
+it("charges a subfolder to its project, and names no project after the owner of a home folder", async () => {
+  const at = (session, cwd, after = 0) =>
+    conversation({ session, cwd, start: start + after, steps: [{ tokens: { output: 1 } }] });
+  const [[, stepped]] = Object.entries(transcripts([at("a", "/home/dana/shop/web", 60_000)])).slice(-1);
+  const user = userWith({
+    ...transcripts([at("a", "/home/dana/shop"), at("b", "/Users/dana"), at("c", "C:\\Users\\dana")]),
+    ".claude/projects/more.jsonl": stepped.replaceAll("msg_", "later_"),
+  });
+  const { groups } = (await user.call("cost_report", { ...week, group_by: "project" })).data;
+  expect(Object.fromEntries(groups.map(({ name, calls }) => [name, calls]))).toEqual({ shop: 2, "~": 2 });
+});
+
+it("masks random-looking names in reports when asked to, and still ties calls to features", async () => {
+  const name = "Zq8vTr2mLx9KwPd4Hs7YbN3c";
+  const talk = conversation({
+    session: "e",
+    start,
+    cwd: `/srv/${name}`,
+    branch: name,
+    steps: [{ tokens: { output: 1 } }],
+  });
+  for (const isOn of [true, false]) {
+    const user = userWith(transcripts([talk]), { BERSERK_MCP_FINOPS_REDACT_ENTROPY: String(Number(isOn)) });
+    await user.import("feature", `feature_id,project_id,branches\nF,shop,${name}`);
+    const { data } = await user.call("spend_overview", { ...week, group_by: "repository" });
+    expect([data.groups[0].name === name, data.coverage.feature_share]).toEqual([!isOn, 1]);
+  }
+});
+
 it("gives a range where events do not say how long a cache write lasts", async () => {
   const talk = conversation({ session: "n", start, steps: [{ tokens: { write1h: 100_000 } }] });
   const { data } = await userWith({ "logs/events.jsonl": nativeEvents([talk]) }).call("spend_overview", week);
@@ -124,8 +167,9 @@ it("gives a range where events do not say how long a cache write lasts", async (
 it.each([
   ["burn-growing", [1, 2, 3, 4, 5, 6]],
   ["burn-declining", [6, 5, 4, 3, 2, 1]],
-  ["flat", [3, 3, 3, 3, 3, 3]],
-  ["no-clear-trend", [1, 9, 1, 9, 9, 1]],
+  ["burn-flat", [3, 3, 3, 3, 3, 3]],
+  ["burn-flat", [10, 11, 12, 13, 14, 15]],
+  ["burn-flat", [1, 9, 1, 9, 9, 1]],
 ])("judges whole days as %s", async (verdict, sizes) => {
   const steps = [...sizes, 100].map((size, at) => ({ after: at && DAY, tokens: { output: size * 100_000 } }));
   const user = userWith(transcripts([conversation({ session: "t", start: start - 4 * DAY, steps })]));

@@ -87,8 +87,14 @@ describe("a decision", () => {
     expect(readFileSync(stateFileOf(user.app.config), "latin1")).not.toMatch(/dana|fortnight/i);
   });
 
+  it("is refused for an id that was never proposed", async () => {
+    const args = { recommendation_id: "rec_0123456789abcdef", decision: "approved", owner: "o", rationale: "r" };
+    expect((await user.call("record_recommendation_decision", args)).error.message).toContain("nothing was recorded");
+  });
+
   it("names its owner alike only under one key", async () => {
-    const hash = async (env) => (await decide("rejected", userWith({}, env))).owner_hash;
+    const retrying = { "logs/events.jsonl": nativeEvents([talks[3]]) };
+    const hash = async (env) => (await decide("rejected", userWith(retrying, env))).owner_hash;
     const shared = { BERSERK_MCP_PSEUDONYM_KEY: "one key for the team" };
     expect(await hash(shared)).toBe(await hash(shared));
     expect(await hash()).not.toBe(await hash());

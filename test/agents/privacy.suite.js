@@ -18,11 +18,12 @@ import { bash, readFile, tokensOf, userWith, using } from "./support.js";
 const SECRET = "Zq8vTr2mLx9KwPd4";
 const talk = conversation({
   session: "s1",
+  cwd: "/home/dana/shop",
   steps: [
     { prompt: `The launch plan is private. DB_PASSWORD=${SECRET}` },
     ...using([
       { ...bash(`mysql --password=${SECRET}`, true), result: `denied for password=${SECRET}` },
-      readFile("/home/ann@example.com/a.js"),
+      readFile("/mail/ann@example.com/a.js"),
     ]),
   ],
 });
@@ -66,6 +67,18 @@ describe("who reads transcripts", () => {
     }
   });
 
+  test("a workflow's step does not, even at a terminal", async () => {
+    const run = async (_args, { invoke }) => (await invoke("claude_sessions", {})).envelope.data;
+    const { envelope } = await userWith([talk]).app.run({
+      name: "workflow",
+      roles: ["core"],
+      needs: [],
+      input: {},
+      run,
+    });
+    expect(envelope.data.count).toBe(0);
+  });
+
   test("the claude role finds them in the home folder, and they are not logs", async () => {
     const home = writeFiles(transcripts([talk]));
     const server = await serve([], { env: { HOME: home, USERPROFILE: home, INQUEST_ROLE: "claude" } });
@@ -96,7 +109,7 @@ describe("the index", () => {
       .map((path) => readFileSync(path, "utf8"))
       .join();
     expect(stored).toContain("claude-sonnet-5");
-    for (const text of [SECRET, "launch plan", "mysql", "ann@example.com"]) expect(stored).not.toContain(text);
+    for (const text of [SECRET, "launch plan", "mysql", "dana", "ann@example.com"]) expect(stored).not.toContain(text);
     if (process.platform !== "win32") for (const path of indexOf(home)) expect(statSync(path).mode & 0o077).toBe(0);
     expect((await inquest(["cache", "clear"], { env: homeAt(home) })).code).toBe(0);
     expect(indexOf(home)).toEqual([]);

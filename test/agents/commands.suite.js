@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inquest, writeFiles } from "../support/doors.js";
 import { claudeLines, conversation, homeAt, transcripts } from "../support/transcripts.js";
-import { bash, userWith, using } from "./support.js";
+import { agentsCommand, bash, userWith, using } from "./support.js";
 
 test("agents calls prints each MCP call of one server, whole and masked, with its model", async () => {
   const input = { query: "level:error", auth: { password: "hunter two" }, limit: 5 };
@@ -19,8 +19,8 @@ test("agents calls prints each MCP call of one server, whole and masked, with it
       steps: using([{ name: "mcp__inquest__scan" }]),
     }),
   ];
-  const env = homeAt(writeFiles(transcripts(talks)));
-  const { code, stdout } = await inquest(["agents", "calls", "--server", "inquest"], { env });
+  const home = writeFiles(transcripts(talks));
+  const { code, stdout } = await inquest(["agents", "calls", "--server", "inquest"], { env: homeAt(home) });
   expect(code).toBe(0);
   expect(stdout.trim().split("\n").map(JSON.parse)).toMatchObject([
     {
@@ -33,7 +33,7 @@ test("agents calls prints each MCP call of one server, whole and masked, with it
     { agent: "codex", model: "gpt-5", tool: "scan", outcome: "ok" },
   ]);
   expect(stdout).not.toMatch(/hunter|Zq8v/);
-  const misspelt = await inquest(["agents", "calls", "--server", "inqest"], { env });
+  const misspelt = await agentsCommand(home, "calls", "--server", "inqest");
   expect(misspelt).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining('"inquest"') });
 });
 

@@ -1,10 +1,12 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
 import { readSheet } from "../../src/features/cost/business/rows.ts";
 import { readBusiness } from "../../src/features/cost/business/store.ts";
 import { stateFileOf } from "../../src/state/index.ts";
+import { writeFiles } from "../support/doors.js";
 import { userWith } from "./support.js";
 
 const HEADER = "feature_id,project_id,name,planned_start,planned_hours,planned_ai_budget_usd,completion_pct,branches";
@@ -111,6 +113,18 @@ describe("a bad file imports nothing", () => {
     const { error } = await imported("worklog_id,feature_id,work_date,actual_hours\nw,F,2026-10-01,25", {}, "effort");
     expect(error.message).toMatch(/^Line 2: 25 hours/);
   });
+});
+
+it("takes both kinds from berserk-mcp's store", async () => {
+  const effort = [{ worklog_id: "w", feature_id: "F-1", work_date: "2026-10-14", actual_hours: 2 }];
+  const store = JSON.stringify(
+    { schema_version: 1, features: [RECORD], effort, updated_at: "2026-10-15T00:00:00Z" },
+    null,
+    2,
+  );
+  const user = userWith({}, { BERSERK_MCP_BUSINESS_STORE_PATH: join(writeFiles({ store }), "store") });
+  for (const kind of ["feature", "effort"]) await user.import(kind, "", { file: undefined });
+  expect(await readBusiness(user.app.config)).toMatchObject({ features: [RECORD], effort: [{ hours: 2 }] });
 });
 
 it("lets the later version win, and refuses two versions of one moment", async () => {

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { tierOf } from "../../src/features/agents/behaviour/fit.ts";
+import { loopsIn } from "../../src/features/agents/behaviour/loops.ts";
 import { conversation, forwardedLogs, nativeEvents, otlpLogs } from "../support/transcripts.js";
 import { bash, edit, readFile, userWith, using } from "./support.js";
 
@@ -29,6 +30,14 @@ const sessions = [
     times(3, () => readFile("/a.js")),
   ),
   session(
+    "recovering",
+    times(3, (n) => [bash(`cat ${n}`, true), bash(`cat ${n}.js`)]),
+  ),
+  session(
+    "flailing",
+    times(4, (n) => bash(`make ${n}`, true)),
+  ),
+  session(
     "polling",
     times(12, () => ({ name: "BashOutput", input: { id: "1" } })),
   ),
@@ -38,6 +47,8 @@ const LOOPS = {
   retrying: "likely-looping",
   oscillating: "likely-looping",
   rereading: "some-repetition",
+  flailing: "likely-looping",
+  recovering: "healthy",
   fixing: "healthy",
   polling: "healthy",
   trivial: "healthy",
@@ -51,13 +62,25 @@ describe("claude_loop_check", () => {
   ])("tells loops from work, in %s", async (_name, transcribed, logs) => {
     const answer = await userWith(transcribed, { logs }).call("claude_loop_check");
     expect(verdictsOf(answer)).toEqual(LOOPS);
-    expect(answer.data.sessions[0]).toMatchObject({
-      session: "retrying",
+    const row = answer.data.sessions.find(({ session }) => session === "retrying");
+    expect(row).toMatchObject({
+      oscillations: 1,
       error_retries: 3,
       repetition_ratio: 0.75,
       times: 4,
     });
-    expect(answer.data.sessions[0].top_repeated).toContain("npm install");
+    expect(row.top_repeated).toContain("npm install");
+  });
+
+  test.each([
+    ["abcdab", "healthy"],
+    ["abcab", "some-repetition"],
+    ["ababcdef", "some-repetition"],
+    ["ababacdefg", "likely-looping"],
+    ["abcabcadefgh", "likely-looping"],
+  ])("the calls %s are %s", (letters, verdict) => {
+    const tools = [...letters].map((signature) => ({ tool: "Bash", signature, outcome: "ok" }));
+    expect(loopsIn({ tools }).verdict).toBe(verdict);
   });
 
   test("finds a loop behind thousands of other events, and counts the sessions it does not list", async () => {
@@ -89,12 +112,30 @@ describe("claude_loop_check", () => {
 test("claude_model_fit weighs the tier against the work", async () => {
   const answer = await userWith([
     ...sessions,
+    session(
+      "long",
+      times(25, (n) => readFile(`/${n}`)),
+      { model: "claude-haiku-4-5" },
+    ),
+    session(
+      "looking",
+      times(7, (n) => readFile(`/${n}`)),
+      { model: "claude-opus-5" },
+    ),
+    session(
+      "working",
+      times(8, (n) => readFile(`/${n}`)),
+      { model: "claude-opus-5" },
+    ),
     session("other", [], { model: "gemini-3", steps: [{ tokens: { output: 1 } }] }),
   ]).call("claude_model_fit");
   expect(verdictsOf(answer)).toMatchObject({
     retrying: "underpowered",
     trivial: "overpowered",
-    fixing: "fits",
+    fixing: "ok",
+    long: "ok",
+    looking: "overpowered",
+    working: "ok",
     other: "cannot-tell",
   });
   const models = [
@@ -113,10 +154,10 @@ test("claude_token_burn marks only a session that is large and stands out", asyn
     session: "greedy",
     steps: using([bash("ls")], { input: 90_000, write5m: 5000, output: 5000, cacheRead: 7 }),
   });
-  expect((await userWith([retrying]).call("claude_token_burn")).data.verdicts["high-burn"]).toBe(0);
+  expect((await userWith([greedy]).call("claude_token_burn")).data.verdicts["high-burn"]).toBe(0);
   expect((await userWith(sessions).call("claude_token_burn")).data.verdicts["high-burn"]).toBe(0);
   const { data } = await userWith([...sessions, greedy]).call("claude_token_burn");
-  expect(data.verdicts).toEqual({ "high-burn": 1, normal: 6 });
+  expect(data.verdicts).toEqual({ "high-burn": 1, "normal-burn": 8 });
   expect(data.sessions[0]).toMatchObject({
     session: "greedy",
     tokens: 100_000,
@@ -175,7 +216,7 @@ describe("one conversation", () => {
       (await call("claude_search", { term, agent })).data.matches.map(({ session }) => session);
     expect(await found('"GRÖßE" (the')).toEqual(["abc-123"]);
     expect(await found("the size")).toEqual(["abc-123", "far"]);
-    expect(await found("the size", "codex")).toEqual(["c1"]);
+    expect(await found("the size", "codex-cli")).toEqual(["c1"]);
     expect(await call("claude_search", { term: "absent" })).toMatchObject({
       data: { matches: [] },
       evidence: { status: "complete" },
@@ -201,7 +242,8 @@ describe("one conversation", () => {
 
 test("claude_workflow_insights gives sequences and hotspots", async () => {
   const { data } = await userWith(sessions).call("claude_workflow_insights");
-  expect(data.sequences[0]).toEqual({ sequence: "Edit > Bash", times: 8, sessions: 1 });
+  expect(data.sequences).toContainEqual({ sequence: "Bash > Bash", times: 11, sessions: 3 });
+  expect(data.sequences).toContainEqual({ sequence: "Edit > Bash", times: 8, sessions: 1 });
   expect(data.error_hotspots).toMatchObject([
     { target: "npm test", errors: 7, calls: 8 },
     { target: "npm install", errors: 4 },
