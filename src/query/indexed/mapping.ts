@@ -1,40 +1,49 @@
 // Which stored fields hold each of Inquest's, in the layouts of OpenTelemetry, ECS, Logstash, Fluent Bit and Graylog.
+import { plainNamesOf, type Role } from "../field-names.ts";
 import { COMMON_FIELDS, type Signal } from "../records.ts";
 import { type Spellings, spellingsIn } from "./spelled.ts";
 import type { Target } from "./stored.ts";
 import type { IndexField, LayoutOptions } from "./types.ts";
 
-/**
- * The names that play each part, best first, without letter case, punctuation or the prefix of an OpenTelemetry
- * attribute. All that exist before the bar are used, as layouts may be mixed. One after it serves when none does.
- */
-const SHARED = {
-  service: "service servicename | kuberneteslabelsapp kubernetescontainername containername eventdataset",
-  host: "host hostname hosthostname | source kubernetespodname k8spodname podname pod kuberneteshost",
-  trace_id: "traceid | ddtraceid oteltraceid mdctraceid",
-  span_id: "spanid | ddspanid otelspanid mdcspanid",
+/** What an index adds to a part's plain names. Names here lack the prefix of an OpenTelemetry attribute. */
+interface Habit {
+  /** All of these that exist are used, as layouts may be mixed. Otherwise the first other name that exists serves. */
+  readonly mixed?: string;
+  /** Tried before the plain names. */
+  readonly first?: string;
+}
+
+const SHARED: Partial<Record<Role, Habit>> = {
+  service: { mixed: "service servicename" },
+  host: { mixed: "host hostname hosthostname", first: "source kubernetespodname k8spodname" },
+  trace_id: { mixed: "traceid" },
+  span_id: { mixed: "spanid" },
 };
-const NAMES: Readonly<Record<Signal, Readonly<Record<string, string>>>> = {
+const HABITS: Readonly<Record<Signal, Partial<Record<Role, Habit>>>> = {
   logs: {
-    timestamp: "| timestamp time ts eventtime datetime date observedtimestamp observedtime",
-    message: "message body msg log | shortmessage bodytext text",
-    level: "level loglevel severitytext severity levelname severitynumber | lvl logsyslogseveritycode syslogseverity",
+    timestamp: {},
+    message: { mixed: "message body msg log" },
+    level: { mixed: "level loglevel severitytext severity levelname severitynumber" },
     ...SHARED,
-    exception:
-      "exceptiontype exceptionclass errortype errtype exceptionexceptionclass | exception errorkind errorclass",
-    logger: "logger loggername loglogger | sourcecontext instrumentationscopename",
+    exception: {
+      mixed: "exceptiontype exceptionclass errortype errtype exceptionexceptionclass",
+      first: "exception",
+    },
+    logger: { mixed: "logger loggername loglogger" },
   },
   spans: {
-    timestamp: "| starttime starttimemillis timestamp time",
+    timestamp: { first: "starttime starttimemillis" },
     ...SHARED,
-    span_id: "spanid transactionid |",
-    parent_span_id: "parentspanid parentid |",
-    name: "name spanname transactionname | operationname",
-    duration_ms:
-      "durationinnanos durationms spandurationus transactiondurationus | durationns durationus eventduration duration",
-    status: "statuscode eventoutcome | otelstatuscode status",
+    span_id: { mixed: "spanid transactionid" },
+    parent_span_id: { mixed: "parentspanid parentid" },
+    name: { mixed: "name spanname transactionname" },
+    duration_ms: {
+      mixed: "durationinnanos durationms spandurationus transactiondurationus",
+      first: "durationns durationus eventduration",
+    },
+    status: { mixed: "statuscode eventoutcome", first: "otelstatuscode" },
   },
-  metrics: { timestamp: "| timestamp time", ...SHARED },
+  metrics: { timestamp: {}, ...SHARED },
 };
 
 /** These name a machine or a syslog class, and stand for the service only where nothing else does. */
@@ -97,8 +106,9 @@ function rolesOf({ signal, fields, overrides, serviceFields }: LayoutOptions<Sig
     if (!field.internal) byName.set(key, [...(byName.get(key) ?? []), field]);
   }
   const roles = new Map<string, Candidate[]>();
-  for (const [role, names] of Object.entries(NAMES[signal])) {
-    let [usual = [], rare = []] = names.split("|").map((list) => list.split(" ").filter(Boolean));
+  for (const [role, { mixed, first }] of Object.entries(HABITS[signal]) as [Role, Habit][]) {
+    let usual = mixed?.split(" ") ?? [];
+    let rare = [...(first?.split(" ") ?? []), ...plainNamesOf(role)];
     if (role === "service") {
       const chosen = serviceFields.map((name) => bare(unprefixed(name)));
       const isLastResort = (name: string, at: number) => at > 0 && LAST_RESORTS.includes(name);

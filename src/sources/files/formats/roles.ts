@@ -1,36 +1,7 @@
+import { namesOf, type Role } from "../../../query/field-names.ts";
 import { COMMON_FIELDS, type Signal } from "../../../query/records.ts";
 
-/** The names that play each part, best first. Letter case and punctuation do not count: `trace.id` is `traceId`. */
-const NAMES = {
-  timestamp: `timestamp time ts t datetime eventtime logtime timeunixnano realtimetimestamp asctime t$date timegenerated
-    timecreated timemillis instantepochsecond recordtimetimestamp starttime starttimeunixnano startutc start timeiso8601
-    timelocal timestamputc timeutc utctime dateandtime date createdat created loggedat occurredat epoch unixtime when
-    timegeneratedutc timestampseconds eventcreated observedtimestamp receivetimestamp zeitstempel zeit`,
-  service: `service servicename resourceservicename resourceattributesservicename app appname application applicationname
-    propertiesapplication approlename cloudrolename svc kuberneteslabelsapp kubernetescontainername k8scontainername resourcelabelsservicename
-    resourcelabelscontainername containername container syslogidentifier systemdunit program comm name providername job`,
-  host: `host hostname resourcehostname hosthostname machinename computer computername pod podname kubernetespodname
-    k8spodname resourcelabelspodname instance node server source`,
-  level: `level loglevel severity severitytext levelname lvl l recordlevelname leveldisplayname errorseverity
-    severitynumber severitylevel entrytype priority s`,
-  message: `message msg shortmessage m renderedmessage mt messagetemplate recordmessage textpayload jsonpayloadmessage
-    jsonpayloadmsg fieldsmessage log body event text line content logmessage raw description nachricht`,
-  trace_id: "traceid ddtraceid oteltraceid tr logginggoogleapiscomtrace mdctraceid contexttraceid trace",
-  span_id: "spanid ddspanid otelspanid sp logginggoogleapiscomspanid mdcspanid contextspanid",
-  logger: "logger loggername loglogger sourcecontext propertiessourcecontext category",
-  stack: `stack stacktrace errstack errorstack errorstacktrace exceptionstacktrace excinfo exctext traceback exception x
-    fullmessage errorverbose`,
-  exception: "exceptiontype exceptionclass errtype errortype errname errorkind errorclass thrownname exctype",
-  parent_span_id: "parentspanid parentid parent",
-  name: "name spanname operationname operation",
-  duration_ms:
-    "durationms durationmillis durationus durationmicros durationns durationnano durations durationseconds duration",
-  status: "statuscode status otelstatuscode error",
-  metric: "metric metricname name",
-  value: "value metricvalue",
-} as const;
-
-export type Role = keyof typeof NAMES;
+export type { Role };
 
 const PARTS: Readonly<Record<Signal, readonly Role[]>> = {
   logs: ["timestamp", "level", "message", "service", "host", "trace_id", "span_id", "logger", "stack", "exception"],
@@ -71,14 +42,13 @@ export function bare(key: string): string {
   return name;
 }
 
-let ranks: Map<string, Map<string, number>> | undefined;
+const ranks = new Map<Role, Map<string, number>>();
 
 /** The keys that could play a part, best first. */
 export function candidates(role: Role, keys: readonly string[]): string[] {
-  ranks ??= new Map(
-    Object.entries(NAMES).map(([part, names]) => [part, new Map(names.split(/\s+/).map((name, at) => [name, at]))]),
-  );
-  const rank = (key: string) => ranks?.get(role)?.get(bare(key)) ?? -1;
+  const order = ranks.get(role) ?? new Map(namesOf(role).map((name, at) => [name, at]));
+  ranks.set(role, order);
+  const rank = (key: string) => order.get(bare(key)) ?? -1;
   return keys.filter((key) => rank(key) >= 0).sort((a, b) => rank(a) - rank(b) || a.length - b.length);
 }
 

@@ -1,0 +1,30 @@
+import { expect, test } from "vitest";
+import { createMapping } from "../../src/query/indexed/mapping.ts";
+import { rolesOf } from "../../src/sources/files/formats/roles.ts";
+
+function inIndex(role, names) {
+  const fields = names.map((name) => ({ name, kind: "keyword" }));
+  const { roles } = createMapping({ signal: "logs", fields, overrides: {}, serviceFields: [] });
+  return roles.get(role)?.map(({ field }) => field.name);
+}
+
+test.each([
+  ["service", "syslog_identifier"],
+  ["service", "event.dataset"],
+  ["host", "MachineName"],
+  ["host", "kubernetes.host"],
+  ["message", "RenderedMessage"],
+  ["level", "syslog_severity"],
+  ["logger", "SourceContext"],
+])("files and indexes agree that the %s is in %s", (role, name) => {
+  expect([rolesOf([name]).keys[role], inIndex(role, [name])]).toEqual([name, [name]]);
+});
+
+test.each([
+  ["service", "name"],
+  ["host", "node"],
+  ["level", "priority"],
+  ["trace_id", "trace"],
+])("an index does not take its %s from a name as vague as %s", (role, name) => {
+  expect(inIndex(role, [name])).toBeUndefined();
+});
