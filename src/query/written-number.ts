@@ -18,3 +18,13 @@ export function numberOf(value: Scalar | undefined, decimalComma: boolean): numb
   const plain = grouped ? text.replaceAll(",", "") : continental ? text.replaceAll(".", "").replace(",", ".") : text;
   return plain !== "" && Number.isFinite(Number(plain)) ? Number(plain) : undefined;
 }
+
+const wordsOf = (field: string) => field.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase();
+
+/** Whether a field's name marks its values as ids or versions, among which 1.10 is not 1.1. */
+export const holdsLabels = (field: string): boolean =>
+  /(?:^|[^a-z])(?:id|v|ver|rev|tag|release|build)$|version/.test(wordsOf(field));
+
+/** The unit that a field's name ends in, as in `took_ms` and `Size (MB)`. */
+export const unitOf = (field: string): string | undefined =>
+  /(?:^|[^a-z])([mun]?s|secs?|seconds|bytes|[kmg]i?b)[)\]]?$/.exec(wordsOf(field))?.[1];

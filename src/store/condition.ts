@@ -2,6 +2,7 @@ import type { Selection } from "../query/plan.ts";
 import type { Equals, Predicate, Range, Regex, Wildcard, Words } from "../query/predicate.ts";
 import { COMMON_FIELDS, type Signal } from "../query/records.ts";
 import { BETWEEN_WORDS, FREE_TEXT, patternOf, phraseOf } from "../query/text-search.ts";
+import { holdsLabels } from "../query/written-number.ts";
 import type { Fields } from "./fields.ts";
 import { allOf, instant, literal, literals, number } from "./sql.ts";
 
@@ -61,8 +62,6 @@ function anyOf(parts: readonly Predicate[], signal: Signal, fields: Fields): str
   return tests;
 }
 
-/** In these, 1.10 is not 1.1. */
-const LABEL = /(?:^|[^a-z])(?:id|v|ver|rev|tag)$|version|release|build/i;
 /** How spreadsheets pad a number. A leading zero, or an exponent with no sign, marks an id instead. */
 const PADDED = String.raw`-?(0|[1-9]\d*)(\.\d+|(\.\d+)?[eE][+-]\d+)`;
 /** A number that is typed with zeros after other decimals may be a version, and is sought only as typed. */
@@ -70,8 +69,7 @@ const PLAIN_NUMBER = /^-?(?:0|[1-9]\d{0,14})(?:\.\d{0,14}[1-9]|\.0+|(?:\.\d+)?e[
 
 /** The tests by which a number that a person typed finds the same number in another spelling: 30 and 30.0. */
 function sameNumber({ field, values, ignoreCase }: Equals, signal: Signal, fields: Fields): string[] {
-  const isLabel = LABEL.test(field.replace(/([a-z])([A-Z])/g, "$1_$2"));
-  if (!ignoreCase || isLabel || COMMON_FIELDS[signal].includes(field)) return [];
+  if (!ignoreCase || holdsLabels(field) || COMMON_FIELDS[signal].includes(field)) return [];
   const text = fields.text(field);
   return values
     .filter((value) => PLAIN_NUMBER.test(value))

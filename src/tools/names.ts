@@ -1,6 +1,6 @@
 import { suggest } from "../query/nearest.ts";
 import { count, type Window } from "../query/plan.ts";
-import { exists, leavesOf, not, type Predicate } from "../query/predicate.ts";
+import { and, equals, exists, leavesOf, not, type Predicate } from "../query/predicate.ts";
 import type { Signal } from "../query/records.ts";
 import type { Field } from "../query/source.ts";
 import type { EvidenceLog } from "./evidence.ts";
@@ -53,6 +53,19 @@ async function checkLevels(
   else evidence.doubt("partial", text);
 }
 
+/** A comparison passes over a value such as "30 s" or "n/a", which may be the very one that was sought. */
+async function checkNumbers(
+  field: string,
+  window: Window | undefined,
+  reader: Reader<Signal>,
+  evidence: EvidenceLog,
+): Promise<void> {
+  const where = and(exists(field), not({ kind: "range", field, gte: -Number.MAX_VALUE }), not(equals(field, "", "-")));
+  const unread = await reader.count(where, window);
+  if (unread > 0)
+    evidence.doubt("partial", `Values of ${field} that are no numbers, and were not compared: ${unread}.`);
+}
+
 /** Doubts a filter that names a field, service or host that is not there. */
 export async function checkNames(
   where: Predicate,
@@ -68,6 +81,13 @@ export async function checkNames(
   const testsLevel =
     reader.signal === "logs" && leaves.some((leaf) => leaf.kind === "equals" && leaf.field === "level");
   if (testsLevel && problems.length === 0) await checkLevels(where, window, reader, evidence);
+  const compared = leaves.flatMap((leaf) =>
+    leaf.kind === "range" && typeof (leaf.gt ?? leaf.gte ?? leaf.lt ?? leaf.lte) === "number" ? leaf.field : [],
+  );
+  // Only files mix types in one field.
+  for (const { name, type } of reader.offers("extent") ? known : []) {
+    if (type === "text" && compared.includes(name)) await checkNumbers(name, window, reader, evidence);
+  }
   for (const field of NAMING_FIELDS) {
     const values = leaves.flatMap((leaf) => (leaf.kind === "equals" && leaf.field === field ? leaf.values : []));
     problems.push(...(await checkValues(field, values, window, reader)));

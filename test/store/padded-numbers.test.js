@@ -6,8 +6,12 @@ const CELLS = ["30", "30.0", "3.0E+01", "030", "3e1", "1.5E+00", "1.50", "1.1", 
 
 let app;
 beforeAll(() => {
-  const rows = CELLS.map((cell, at) => `2026-03-02T08:00:${10 + at}Z,info,line,${cell},${cell},${cell}\n`);
-  const paths = [writeFiles({ "app.csv": `timestamp,level,message,took_ms,app_version,orderId\n${rows.join("")}` })];
+  const rows = CELLS.map(
+    (cell, at) => `2026-03-02T08:00:${10 + at}Z,info,line,${cell},${cell},${cell},${at || "n/a"}\n`,
+  );
+  const paths = [
+    writeFiles({ "app.csv": `timestamp,level,message,took_ms,app_version,orderId,size\n${rows.join("")}` }),
+  ];
   app = openApp({ env: environment(), cwd: process.env.HOME, paths });
 });
 afterAll(() => app.close());
@@ -26,4 +30,13 @@ test.each([
 ])("%s finds the cells %j, and shows them as written", async (query, cells) => {
   const { data } = (await app.call("search_logs", { query, dedup_lines: false })).envelope;
   expect(data.messages.map(({ attributes }) => String(attributes.took_ms)).reverse()).toEqual(cells);
+});
+
+test("a comparison says how many values it could not read as numbers", async () => {
+  const evidenceOf = async (query) => (await app.call("count_logs", { query })).envelope.evidence;
+  expect(await evidenceOf("size:>100")).toMatchObject({
+    status: "partial",
+    notes: [expect.stringMatching(/size.*: 1\./)],
+  });
+  expect((await evidenceOf("took_ms:>100")).status).toBe("complete");
 });

@@ -71,7 +71,8 @@ export class Columns {
   }
 
   text(role: Role): string | undefined {
-    const text = this.take(role)?.toString();
+    const written = this.take(role)?.toString();
+    const text = role === "service" || role === "host" ? written?.trim() || undefined : written;
     // Kibana and web servers write a dash for a missing value.
     return this.untyped && text === "-" && role !== "message" ? undefined : text;
   }
@@ -110,8 +111,9 @@ export class Columns {
     for (let at = 0; at < this.keys.length; at++) {
       const value = this.values[at];
       if (value === undefined || (this.untyped && value === "")) continue;
-      const kept = this.untyped && typeof value === "string" ? typedCell(this.reading.state, value) : value;
-      setAttribute(attributes, RESERVED[signal], this.keys[at] ?? "", kept);
+      const key = this.keys[at] ?? "";
+      const kept = this.untyped && typeof value === "string" ? typedCell(this.reading.state, value, key) : value;
+      setAttribute(attributes, RESERVED[signal], key, kept);
     }
     return attributes;
   }

@@ -192,7 +192,8 @@ export function createLines(reading: Reading, layouts: readonly Layout[]) {
         readCarried({ text: line, lane: "", wrapping: {} });
         return;
       }
-      const plain = withoutColours(line);
+      // Text copied from a web page has no-break spaces between its fields.
+      const plain = withoutColours(line).replaceAll("\u00a0", " ");
       const carried = layouts.some((layout) => layout(plain)) ? { ...BARE, text: plain } : unwrapLine(reading, plain);
       if (carried.lane && !state.open[carried.lane] && Object.keys(state.open).length >= MAX_LANES) closeAll();
       rejoin(carried);

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Attributes, Scalar, SpanRecord } from "../../../query/records.ts";
-import { numberOf } from "../../../query/written-number.ts";
+import { holdsLabels, numberOf, unitOf } from "../../../query/written-number.ts";
 import { clipped, LIMITS, note, noteCut, type State } from "./state.ts";
 
 export type Json = Readonly<Record<string, unknown>>;
@@ -99,11 +99,20 @@ export function numberIn(state: State, value: Scalar | undefined): number | unde
   return numberOf(value, delimiter !== ",");
 }
 
-/** A table's cell, in which a spreadsheet may have written a number with a comma. */
-export function typedCell(state: State, text: string): Scalar {
-  if (!text.includes(",") || !/^-?\d[\d.,\s]{2,18}$/.test(text)) return typed(text);
-  const listed = state.table?.delimiter === "," && !/^-?\d{1,3}(?:,\d{3})+(?:\.\d+)?$/.test(text);
-  return (state.table && !listed ? numberIn(state, text) : undefined) ?? text;
+/** A cell as a spreadsheet's number format shows it: with a comma, in groups, or with the unit of its column. */
+function formatted(state: State, text: string, column: string): number | undefined {
+  const unit = unitOf(column);
+  const bare = unit && text.toLowerCase().endsWith(unit) ? text.slice(0, -unit.length).trimEnd() : text;
+  if (state.table?.delimiter === ";" && /^-?[1-9]\d{0,2}\.\d{3}$/.test(bare))
+    note(state, "In numbers such as 1.234 the point is read as decimal.");
+  if (!bare.includes(",")) return unit && Number.isNaN(Number(text)) ? numberIn(state, bare) : undefined;
+  const isList = state.table?.delimiter === "," && !/^-?\d{1,3}(?:,\d{3})+(?:\.\d+)?$/.test(bare);
+  return isList || !/^-?\d[\d.,\s]{2,18}$/.test(bare) || holdsLabels(column) ? undefined : numberIn(state, bare);
+}
+
+export function typedCell(state: State, text: string, column: string): Scalar {
+  const mayBeFormatted = state.table && text.length < 24 && /^-?\p{Nd}/u.test(text) && !/^\d+(?:\.\d\d?)?$/.test(text);
+  return (mayBeFormatted ? formatted(state, text, column) : undefined) ?? typed(text);
 }
 
 export function spanStatus(value: unknown): SpanRecord["status"] {
