@@ -8,7 +8,9 @@ type View = Pick<Runtime, "config" | "catalogue" | "instances">;
 const FRONT = `root_cause scan find_tool call_tool cluster_health deployment_health search_logs error_summary count_logs
   log_histogram log_patterns list_services trace_request context_around get_message compare_periods top_values
   list_fields list_instances trace_analyze trace_find_slow trace_find_errors service_map detect_changes
-  list_deployments get_firing_alerts prom_query prom_query_range search_skills read_skill list_metrics`.split(/\s+/);
+  list_deployments get_firing_alerts prom_query prom_query_range search_skills read_skill list_metrics metric_series`.split(
+  /\s+/,
+);
 const MOST_FRONT_TOOLS = 20;
 const MOST_FRONT_BYTES = 14_000;
 

@@ -4,6 +4,7 @@ import { forecastCapacity } from "./forecast.ts";
 import { hostCpu, hostHeadroom, hostMemory } from "./hosts.ts";
 import { listHosts, listMetrics } from "./lists.ts";
 import { ingestHealth, queryPerf } from "./pipeline.ts";
+import { metricSeries } from "./series.ts";
 
 export const infraTools: readonly Tool[] = [
   listHosts,
@@ -14,6 +15,7 @@ export const infraTools: readonly Tool[] = [
   listContainers,
   containerHosts,
   listMetrics,
+  metricSeries,
   queryPerf,
   hostHeadroom,
   ingestHealth,

@@ -43,7 +43,8 @@ export const listHosts = defineTool({
 
 export const listMetrics = defineTool({
   name: "list_metrics",
-  description: "The names of the metrics being collected, with their kind, unit and number of points.",
+  description:
+    "The names of the metrics being collected, with their kind, unit and number of points. For one's values, use metric_series.",
   roles: ["core"],
   needs: ["metrics"],
   rollUp: true,

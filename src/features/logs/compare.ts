@@ -85,6 +85,9 @@ export const comparePeriods = defineTool({
     ]);
     if (found.unread > 0) evidence.doubt("partial", `The ${found.unread} rarest values were not compared.`);
 
+    if (args.errors_only && found.totals.every((total) => total.count === 0) && evidence.status !== "no_data")
+      evidence.note("Neither period has an error. With errors_only false, warnings and all other lines are compared.");
+
     const isBlind = evidence.status === "no_data";
     const moved = (counts: readonly number[]) =>
       isBlind ? { change: "unknown" as const, deviations: 0 } : judge(counts, periods);
@@ -105,7 +108,7 @@ export const comparePeriods = defineTool({
         without_field: found.totals[index]?.withoutField || undefined,
         all_lines: lines[index],
       })),
-      grouped_by: found.groupedBy,
+      grouped_by: groups.length > 0 ? found.groupedBy : undefined,
       changes: Object.fromEntries(tally.filter(([, number]) => number > 0)),
       not_shown: groups.length - size || undefined,
       groups: groups

@@ -36,6 +36,9 @@ const sreServiceHealth = defineTool({
     const seen = Object.values(signals);
     if (seen.length === 0) return { service, found: false };
     for (const silence of silencesOf(seen, context)) evidence.doubt("stale", silence);
+    if (!signals.logs && !signals.spans) {
+      evidence.doubt("partial", `${service} sends only metrics, which were not judged here. root_cause judges them.`);
+    }
     return {
       service,
       ...(signals.logs ? await logHealth(signals.logs, where, context) : { errors: "unknown" }),

@@ -9,7 +9,9 @@ import { findFirstError } from "./first-error.ts";
 import { gather } from "./gather/index.ts";
 import { gridOver } from "./grid.ts";
 import { INCIDENT, judge } from "./judge.ts";
+import { nextCalls } from "./next.ts";
 import { type BaselineArgs, periodsOf } from "./periods.ts";
+import type { Suspect } from "./rank.ts";
 import { type Brief, candidatesOf, describeIncident } from "./report.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -28,13 +30,21 @@ function doubtCoverage({ used, withoutBaseline, stopped }: Coverage, { evidence 
     evidence.doubt("no_data", "Nothing in the window is in scope to judge.");
 }
 
+/** The suspect that moved most, if it came half of the way to an incident. */
+function nearMiss({ suspects }: Brief): Suspect | undefined {
+  const [first] = suspects;
+  if (first && first.score >= INCIDENT / 2) return first;
+  return suspects.find(({ findings }) => findings[0].strength >= INCIDENT / 2);
+}
+
 /** What "no incident" must not hide: a move short of one, and errors that the baseline has as well. */
-function reservations({ suspects: [first], observations, split }: Brief): string[] {
+function reservations(brief: Brief): string[] {
+  const { observations, split } = brief;
+  const first = nearMiss(brief);
   const errors = observations.activity.map((one) => ({ ...one, count: sum(one.errors.slice(split)) }));
   const worst = maxBy(errors, ({ count }) => count);
   const sentences: string[] = [];
-  if (first && first.score >= INCIDENT / 2)
-    sentences.push(`Worth a look: in ${first.service}, ${first.findings[0].reason}.`);
+  if (first) sentences.push(`Worth a look: in ${first.service}, ${first.findings[0].reason}.`);
   if (worst?.count) {
     const what = worst.signal === "logs" ? "error lines" : "failed spans";
     const share = percent(worst.count / sum(worst.records.slice(split)));
@@ -71,6 +81,7 @@ export async function diagnose(args: BaselineArgs & { query?: string }, context:
   const brief = { ...judgement, observations, firstError, clock };
   const found = leader && { incident: true, ...describeIncident(leader, window, brief) };
   const { incident, verdict } = found ?? describeCalm(coverage, brief, context);
+  const doubtful = nearMiss(brief);
   const runbooks = found ? await skillsFor(context.config, [found.fault]) : [];
   const reading = runbooks.map(({ id }) => ({ tool: "read_skill", args: { skill_id: id }, why: "the runbook" }));
   return {
@@ -86,6 +97,6 @@ export async function diagnose(args: BaselineArgs & { query?: string }, context:
     trends: found?.trends ?? [],
     signals: { used: coverage.used, lacking: coverage.lacking },
     baseline: { from: clock.format(baseline.from), to: clock.format(baseline.to) },
-    next: [...(found?.next ?? []), ...reading],
+    next: [...(found?.next ?? (doubtful ? nextCalls(doubtful, window, window, brief) : [])), ...reading],
   };
 }

@@ -57,4 +57,16 @@ export const millis = (ms: number): string => (ms >= 1000 ? `${figure(ms / 1000)
 export const moved = ({ before, after }: Pick<Shift, "before" | "after">, show = figure): string =>
   `${after > before ? "rose" : "fell"} from ${show(before)} to ${show(after)}`;
 
+const PACES = [
+  [1, "a minute"],
+  [60, "an hour"],
+  [1440, "a day"],
+] as const;
+
+/** A move in a rate a minute, told over the shortest time in which the higher rate comes to one. */
+export function rateMoved({ before, after }: Pick<Shift, "before" | "after">): string {
+  const [minutes, pace] = PACES.find(([length]) => Math.max(before, after) * length >= 1) ?? PACES[2];
+  return `${moved({ before: before * minutes, after: after * minutes })} ${pace}`;
+}
+
 export const quoted = (text: string): string => `"${text.length > 100 ? `${text.slice(0, 99)}…` : text}"`;

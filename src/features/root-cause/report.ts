@@ -6,10 +6,11 @@ import type { Row } from "../../query/records.ts";
 import { UNNAMED } from "../../query/records.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { INCIDENT, type Judgement } from "./judge.ts";
+import { nextCalls } from "./next.ts";
 import type { Observations } from "./observations.ts";
 import type { Suspect } from "./rank.ts";
 import { trendOf } from "./trend.ts";
-import type { Candidate, Fault, Moment, Verdict } from "./verdict.ts";
+import type { Candidate, Fault, Moment } from "./verdict.ts";
 
 /** A judgement with what is needed to put it into words. */
 export interface Brief extends Judgement {
@@ -96,23 +97,6 @@ function timelineOf(brief: Brief): Moment[] {
     .map((moment) => ({ ...moment, time: brief.clock.format(moment.time) }));
 }
 
-function nextCalls({ service }: Suspect, onset: number, window: Window, { observations, firstError, clock }: Brief) {
-  const calls: Verdict["next"] = [];
-  if (firstError)
-    calls.push({ tool: "context_around", args: { ref: firstError.ref }, why: "what led to the first error" });
-  if (firstError?.trace_id) {
-    const args = { trace_id: firstError.trace_id, since: clock.format(window.from), until: clock.format(window.to) };
-    calls.push({ tool: "trace_request", args, why: "that request across services" });
-  }
-  if (observations.activity.some((one) => one.signal === "logs" && one.service === service)) {
-    const query = service === UNNAMED ? "*" : `service:${JSON.stringify(service)}`;
-    const length = formatDuration(Math.max(1000, window.to - onset));
-    const args = { split_at: clock.format(onset), window: length, query };
-    calls.push({ tool: "compare_periods", args, why: "what changed in its logs" });
-  }
-  return calls;
-}
-
 /** The parts of a verdict that only an incident has. */
 export function describeIncident(leader: Suspect, window: Window, brief: Brief) {
   const { observations, split, firstError, clock } = brief;
@@ -124,6 +108,9 @@ export function describeIncident(leader: Suspect, window: Window, brief: Brief) 
     `${leader.start === split ? "by" : "at"} ${clock.format(onset - (onset % 1000))}`,
     ...changeClause(leader, brief),
   ].join(", ");
+  const strongest = affected(brief).map(({ findings }) => findings[0]);
+  // A slow link is a finding of both its ends, with one series.
+  const series = [...groupBy(strongest, (one) => (one.fault === "network" ? `${one.values}` : one.service)).values()];
   const sentences = [
     ...(leader.service === UNNAMED ? [] : [`Most likely origin: ${leader.service}.`]),
     `${leader.service === UNNAMED ? "Something is wrong. " : ""}${FAULTS[fault]} ${when}: ${reason}.`,
@@ -143,9 +130,7 @@ export function describeIncident(leader: Suspect, window: Window, brief: Brief) 
           ref: firstError.ref,
         }
       : null,
-    trends: affected(brief)
-      .slice(0, 3)
-      .map(({ findings }) => trendOf(findings[0], observations.slots, split, clock)),
-    next: nextCalls(leader, onset, window, brief),
+    trends: series.slice(0, 3).map(([finding]) => trendOf(finding, observations.slots, split, clock)),
+    next: nextCalls(leader, { from: onset, to: window.to }, window, brief),
   };
 }

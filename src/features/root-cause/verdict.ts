@@ -60,5 +60,5 @@ export interface Verdict {
   trends: Trend[];
   signals: { used: Signal[]; lacking: Signal[] };
   baseline: { from: string; to: string };
-  next: { tool: string; args: Record<string, string | number>; why: string }[];
+  next: { tool: string; args: Record<string, string | number | boolean>; why: string }[];
 }

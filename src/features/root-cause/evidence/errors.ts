@@ -1,6 +1,6 @@
 import { sum } from "simple-statistics";
 import { findRateShift } from "../../../stats/rate-shift.ts";
-import { type Finding, moved, percent, quoted, type Scene, sustained } from "../finding.ts";
+import { type Finding, moved, percent, quoted, rateMoved, type Scene, sustained } from "../finding.ts";
 import { lengthOf } from "../grid.ts";
 import type { Activity, Complaint } from "../observations.ts";
 
@@ -41,7 +41,7 @@ function totalFinding(activity: Activity, exposure: readonly number[], scene: Sc
   const shares = { before: share(0, scene.split), after: share(shift.start, shift.end) };
   const [measure, reason] =
     signal === "logs"
-      ? ["errors a minute", `errors ${moved(rates)} a minute`]
+      ? ["errors a minute", `errors ${rateMoved(rates)}`]
       : ["failed spans a minute", `failed spans ${moved(shares, percent)}`];
   return [{ service, fault: "errors", echoes: "callees", strength: shift.strength, shift, reason, measure, values }];
 }
@@ -57,7 +57,7 @@ function patternFinding(complaint: Complaint, exposure: readonly number[], scene
   const isNew = rates.before === 0;
   const reason = isNew
     ? `new ${what} ${text}, ${shift.hits === 1 ? "once" : `${shift.hits} times`}`
-    : `${what} ${text} ${moved(rates)} a minute`;
+    : `${what} ${text} ${rateMoved(rates)}`;
   const common = {
     service,
     shift,

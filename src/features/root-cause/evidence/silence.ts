@@ -1,7 +1,7 @@
 import { mean } from "simple-statistics";
 import { groupBy } from "../../../stats/collections.ts";
 import { type Levels, present, type Shift } from "../../../stats/level-shift.ts";
-import { type Finding, moved, type Scene } from "../finding.ts";
+import { type Finding, moved, rateMoved, type Scene } from "../finding.ts";
 
 import { allLoads } from "./load.ts";
 
@@ -47,7 +47,9 @@ function lostTraffic(scene: Scene): Finding[] {
 
       const missed = requests(shift, shift.before);
       const sure = (missed / (missed + MISSED_REQUESTS)) * (counted ? 1 : IDLE_WEIGHT);
-      const reason = `${measure} ${moved(shift)}`;
+      const reason = counted
+        ? `${measure.replace(/ a minute$/, "")} ${rateMoved(shift)}`
+        : `${measure} ${moved(shift)}`;
       return {
         service,
         fault: "silence",

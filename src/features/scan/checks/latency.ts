@@ -91,7 +91,9 @@ export function planLatency(rule: Rule, scope: Scope): Judge {
       if (ratio >= (rule.growth ?? Number.POSITIVE_INFINITY) && !slower.has(who)) slower.set(who, `${who}: ${text}`);
     }
     const what = `${slower.size} of ${counted(new Set(changes.map(({ who }) => who)).size, signal === "metrics" ? "metric" : "service")}`;
-    return slower.size > 0 ? fired({ what: `${what}, by ${signal}`, top: topOf([...slower.values()]) }) : quiet(what);
+    return slower.size > 0
+      ? fired({ what: signal === "metrics" ? what : `${what}, by ${signal}`, top: topOf([...slower.values()]) })
+      : quiet(what);
   };
   return () => worstOf(scope.trials(rule).map((trial) => dated(judge(trial), trial, scope)));
 }
