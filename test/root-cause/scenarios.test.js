@@ -51,5 +51,6 @@ test("a verdict is short, and its next calls work", async () => {
   expect(data.first_error).toMatchObject({ service: "payment", message: expect.stringContaining("pool exhausted") });
   expect(data.baseline).toEqual({ from: "2026-03-02T08:40:00Z", to: window.since });
   expect(data.next.at(-1)).toMatchObject({ tool: "read_skill", args: { skill_id: data.runbook } });
-  expect(answers.map(({ error }) => error)).toEqual([null, null, null, null]);
+  expect(data.next.slice(0, 2).map(({ tool }) => tool)).toEqual(["context_around", "trace_request"]);
+  expect(answers.filter(({ error }) => error)).toEqual([]);
 });
