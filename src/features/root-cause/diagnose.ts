@@ -11,7 +11,6 @@ import { gridOver } from "./grid.ts";
 import { INCIDENT, judge } from "./judge.ts";
 import { nextCalls } from "./next.ts";
 import { type BaselineArgs, periodsOf } from "./periods.ts";
-import type { Suspect } from "./rank.ts";
 import { type Brief, candidatesOf, describeIncident } from "./report.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -30,12 +29,8 @@ function doubtCoverage({ used, withoutBaseline, stopped }: Coverage, { evidence 
     evidence.doubt("no_data", "Nothing in the window is in scope to judge.");
 }
 
-/** The suspect that moved most, if it came half of the way to an incident. */
-function nearMiss({ suspects }: Brief): Suspect | undefined {
-  const [first] = suspects;
-  if (first && first.score >= INCIDENT / 2) return first;
-  return suspects.find(({ findings }) => findings[0].strength >= INCIDENT / 2);
-}
+/** The leader, if anything came half of the way to an incident. */
+const nearMiss = ({ suspects, severity }: Brief) => (severity >= INCIDENT / 2 ? suspects[0] : undefined);
 
 /** What "no incident" must not hide: a move short of one, and errors that the baseline has as well. */
 function reservations(brief: Brief): string[] {
@@ -82,6 +77,8 @@ export async function diagnose(args: BaselineArgs & { query?: string }, context:
   const found = leader && { incident: true, ...describeIncident(leader, window, brief) };
   const { incident, verdict } = found ?? describeCalm(coverage, brief, context);
   const doubtful = nearMiss(brief);
+  if (incident === false && !given)
+    evidence.note("The baseline is a guess, and may hold the trouble. If you know when it began, pass that as since.");
   const runbooks = found ? await skillsFor(context.config, [found.fault]) : [];
   const reading = runbooks.map(({ id }) => ({ tool: "read_skill", args: { skill_id: id }, why: "the runbook" }));
   return {

@@ -33,8 +33,8 @@ const HEX = "[0-9a-fA-F]";
 const UNICODE = String.raw`u(?![dD][89a-fA-F])${HEX}{4}|u[dD][89abAB]${HEX}{2}\\u[dD][c-fC-F]${HEX}{2}`;
 const STRING = stringOf(String.raw`["\\/bfnrt]|${UNICODE}`);
 const FILLED = `(?!"")${STRING}`;
-/** The parser trims a name, so this one starts and ends with a visible ASCII character. */
-const NAME = String.raw`"[!#-[\]-~]${PLAIN}(?<=[!-~])"`;
+/** The parser trims a name that has a space at either end. */
+const NAME = `(?!" )${FILLED}(?<! ")`;
 /** One line without colour codes, which is not itself JSON. */
 const MESSAGE = String.raw`(?!"(?:["{]|\\u007[bB]))${stringOf(String.raw`["\\/bft]|(?!u00[01])(?:${UNICODE})`)}`;
 /** Longer integers have to stay text. */

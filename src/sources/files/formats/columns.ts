@@ -72,7 +72,8 @@ export class Columns {
 
   text(role: Role): string | undefined {
     const written = this.take(role)?.toString();
-    const text = role === "service" || role === "host" ? written?.trim() || undefined : written;
+    const isPadded = (role === "service" || role === "host") && (written?.startsWith(" ") || written?.endsWith(" "));
+    const text = isPadded ? written?.trim() || undefined : written;
     // Kibana and web servers write a dash for a missing value.
     return this.untyped && text === "-" && role !== "message" ? undefined : text;
   }
