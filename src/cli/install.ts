@@ -12,10 +12,12 @@ interface InstallFlags extends DataOptions {
   readonly dryRun?: boolean;
 }
 
-export function printInstalled({ title, action, file, backup, notes, snippet }: Installed, dryRun = false): void {
-  if (action === "unchanged") console.log(`${title}: ${file} is up to date.`);
-  else if (dryRun) console.log(`${title}: ${file} would be ${action}.`);
-  else console.log(`${title}: ${action} ${file}${backup ? ` (backup: ${backup})` : ""}. Restart ${title} to use it.`);
+export function printInstalled(installed: Installed, dryRun = false): void {
+  const { title, scope, action, file, backup, notes, snippet } = installed;
+  const who = `${title} (${scope})`;
+  if (action === "unchanged") console.log(`${who}: ${file} is up to date.`);
+  else if (dryRun) console.log(`${who}: ${file} would be ${action}.`);
+  else console.log(`${who}: ${action} ${file}${backup ? ` (backup: ${backup})` : ""}. Restart ${title} to use it.`);
   if (dryRun) console.log(snippet);
   for (const note of notes) console.log(note);
 }

@@ -6,6 +6,7 @@ import type { Log } from "./log.ts";
 interface Watcher {
   readonly app: App;
   readonly stamp: string;
+  readonly isTrusted: boolean;
   stop(): Promise<void>;
 }
 
@@ -36,7 +37,7 @@ export function createAlertWatchers(server: AppOptions, log: Log) {
     const { alertWarnings, countAlerts, watch } = await loadWatcher();
     const { stamp, foundIn, holdsAlerts, awaitsTrust, ...choice } = chooseConfig(server, folder);
     const known = watchers.get(folder);
-    if (awaitsTrust === "again" && known && !known.app.config.confinedTo)
+    if (awaitsTrust === "again" && known?.isTrusted)
       throw new Error('The config has changed, so its last trusted alerts go on until you run "inquest trust".');
     const app = known?.stamp === stamp ? known.app : openApp({ ...server, ...choice });
     // Any edit withdraws trust, and the alerts must come back when it is given again.
@@ -55,7 +56,7 @@ export function createAlertWatchers(server: AppOptions, log: Log) {
       stopping.abort();
       return ended;
     };
-    watchers.set(folder, { app, stamp, stop });
+    watchers.set(folder, { app, stamp, isTrusted: !awaitsTrust, stop });
   }
 
   return {

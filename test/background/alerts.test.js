@@ -34,6 +34,7 @@ test.runIf(process.platform !== "win32")(
     await until(() => expect(states()).toContain("firing"));
 
     await updateServer(machine);
+    expect(log()).not.toContain("last trusted");
     writeFileSync(config, "# An edit withdraws trust.\n", { flag: "a" });
     await until(() => expect(log()).toMatch(/alerts_not_loaded.*last trusted alerts go on/));
     expect((await statusOf(machine)).unwatched).toHaveLength(1);

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { watch } from "../../src/features/monitors/watch.ts";
 import { bin, environment, inquest } from "../support/doors.js";
 import { CRASHES, calm, crashed, line, OPS, watched } from "./support.js";
 
@@ -105,4 +106,19 @@ test("each kind of connection gets its own body, in which log text mentions nobo
     expect(text).toContain("＠everyone");
     expect(text).not.toMatch(/@|<!|hunter2/);
   }
+});
+
+test("an evaluation that a shutdown cuts off is made by the next watcher, not a day later", async () => {
+  const { open, write, states } = await watched(CRASHES.replace('"1s"', '"1d"'));
+  write(crashed());
+  const [app, first, second] = [open(), new AbortController(), new AbortController()];
+  const report = { evaluated() {}, attempted() {}, failed() {} };
+  const cutOff = (caller) => {
+    first.abort();
+    return app.as(caller);
+  };
+  await watch({ ...app, as: cutOff }, report, first.signal);
+  const ended = watch(app, report, second.signal);
+  await vi.waitFor(() => expect(states()).toEqual(["firing"]), 60_000).finally(() => second.abort());
+  await ended;
 });

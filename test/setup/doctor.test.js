@@ -29,6 +29,7 @@ test.each([
   ["degraded", ["focus warn"], 'focus.service = "kart"'],
   ["pass", [], 'focus.service = "Cart"'],
   ["degraded", ["config warn"], 'redaction.mode = "off"'],
+  ["degraded", ["alerts warn"], 'alerts.a = { condition = "count > 1" }', {}, { INQUEST_CONFIG: "inquest.toml" }],
   ["degraded", ["mask warn"], "", {}, { INQUEST_REDACT: "off" }],
   ["broken", ["connection fail", "data skipped", "other queries skipped"], 'instances.b.paths = ["missing"]'],
   [

@@ -63,8 +63,8 @@ async function stateFile(config: Config): Promise<Outcome> {
 async function alerts(context: Context): Promise<Outcome> {
   const silent = await alertProblems(context);
   if (!silent?.length) return pass(silent ? "each was evaluated on time" : "none in force");
-  const fix = 'Keep "inquest start" or "inquest watch" running; "inquest watch --once" shows why one cannot be judged.';
-  return warn(`These would stay silent: ${silent.join(", ")}`, fix);
+  const fix = 'Give each a connection in notify, and keep "inquest start" or "inquest watch" running.';
+  return warn(silent.join(" "), fix);
 }
 
 export function checkGeneral(context: Context): Promise<Check[]> {

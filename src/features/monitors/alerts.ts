@@ -8,6 +8,7 @@ import { findMonitor, listMonitors, type Monitor, saveMonitor } from "./definiti
 import { standingOf } from "./evaluate.ts";
 import { judge, windowOf } from "./judge.ts";
 import { listRuns } from "./runs.ts";
+import { alertWarnings } from "./watch.ts";
 
 export interface Saving {
   readonly name: string;
@@ -57,7 +58,10 @@ export async function listAlerts(context: Context) {
 export async function alertProblems(context: Context): Promise<string[] | undefined> {
   if ((await listMonitors("alert", context)).length === 0) return undefined;
   const { alerts } = await listAlerts(context);
-  return alerts.flatMap(({ name, state }) => (["ok", "firing"].includes(state) ? [] : `${name} (${state})`));
+  const unjudged = alerts.filter(({ state }) => state !== "ok" && state !== "firing");
+  // The warnings are of every caller's alerts.
+  const unheard = context.caller.instances ? [] : await alertWarnings(context.config);
+  return [...unjudged.map(({ name, state }) => `The alert "${name}" is in the state ${state}.`), ...unheard];
 }
 
 export async function getAlert(name: string, context: Context) {

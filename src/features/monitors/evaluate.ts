@@ -40,6 +40,11 @@ export function takeTurn(state: State, config: Config, { name, definition }: Ale
   return isDue() && state.transaction(() => isDue() && state.run(sql, projectOf(config), name, Date.now()) > 0);
 }
 
+/** Makes the alert due again, for an evaluation that a shutdown cut off. */
+export function giveTurnBack(state: State, config: Config, { name }: Alert): void {
+  state.run("UPDATE alert_states SET started_at = 0 WHERE project = ? AND name = ?", projectOf(config), name);
+}
+
 function eventOf(before: Standing | undefined, now: AlertState): RunEvent | undefined {
   if ((before?.state ?? "ok") === now) return undefined;
   if (now !== "ok") return now;

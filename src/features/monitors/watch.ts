@@ -8,7 +8,7 @@ import { stateOf } from "../../state/index.ts";
 import type { Caller, Tool } from "../../tools/define.ts";
 import { connectionsOf } from "../notify/index.ts";
 import { allMonitors, type Monitor } from "./definitions.ts";
-import { type Evaluation, evaluate, takeTurn } from "./evaluate.ts";
+import { type Evaluation, evaluate, giveTurnBack, takeTurn } from "./evaluate.ts";
 import type { Invoke } from "./judge.ts";
 import { type Attempt, deliver } from "./outbox.ts";
 
@@ -41,6 +41,9 @@ async function evaluateAs(alert: Monitor<"alert">, host: Host, abort: AbortSigna
   };
   try {
     return await evaluate(alert, await stateOf(host.config), host.config, invoke as Invoke);
+  } catch (error) {
+    if (abort.aborted) giveTurnBack(await stateOf(host.config), host.config, alert);
+    throw error;
   } finally {
     await view.close();
   }
