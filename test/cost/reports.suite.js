@@ -146,6 +146,13 @@ describe("a dashboard", () => {
   });
 });
 
+it("writes no file when a failed read gave no call", async () => {
+  const unread = userWith({}, { CODEX_HOME: join(user.home, "unmounted") });
+  for (const { error } of [await unread.export(), await unread.call("generate_dashboard")])
+    expect(error.message).toContain("no file was written. A folder that CODEX_HOME");
+  expect(readdirSync(unread.home, { recursive: true }).join()).not.toMatch(/manifest|portfolio/);
+});
+
 describe("the export", () => {
   const textOf = (name) => readFileSync(join(user.home, "out", name), "utf8");
   const rowsOf = (name) => Papa.parse(textOf(name), { header: true, skipEmptyLines: true }).data;

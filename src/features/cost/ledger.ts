@@ -35,8 +35,8 @@ const STALE_DAYS = 7;
 /** Equal names are masked alike, so calls still find their features. */
 function extraMaskOf(config: Config): <Names>(names: Names) => Names {
   if (!config.cost.redact_entropy) return (names) => names;
-  const { text } = createMask({ ...config, redaction: { ...config.redaction, entropy: true } });
-  return (names) => mapText(names, text);
+  const { outbound } = createMask({ ...config, redaction: { ...config.redaction, entropy: true } });
+  return (names) => mapText(names, outbound);
 }
 
 /** With `callsOnly` it holds no tool calls or events, and an entry may stand for many calls. */

@@ -4,7 +4,7 @@ import { AGENT_TOOL, readActivity } from "../access.ts";
 import { type Activity, AGENTS, type Agent } from "../model.ts";
 
 // `codex-cli` is the name of its service, and the one in berserk-mcp's manual.
-const agent = z.preprocess((name) => (name === "codex-cli" ? "codex" : name), z.enum(AGENTS)).default("claude-code");
+const agent = z.preprocess((name) => (name === "codex-cli" ? "codex" : name), z.enum(AGENTS)).prefault("claude-code");
 const limit = limitArg(10, 200);
 
 type Analysis<Args> = (activity: Activity, args: Args, context: Context) => object;

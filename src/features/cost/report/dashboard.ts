@@ -5,7 +5,7 @@ import { invalid } from "../../../query/errors.ts";
 import type { Context } from "../../../tools/define.ts";
 import type { Dashboard } from "../choices.ts";
 import { openLedger } from "../ledger.ts";
-import { unwritable, writeFiles } from "./files.ts";
+import { refuseIfUnread, unwritable, writeFiles } from "./files.ts";
 import { htmlOf } from "./html.ts";
 import { markdownOf } from "./markdown.ts";
 import { dashboardPage } from "./pages.ts";
@@ -40,6 +40,7 @@ export async function generateDashboard(request: DashboardRequest, context: Cont
   const { dashboard, identifier, format } = request;
   const [folder, name] = [reportFolder(context.config), fileNameOf(request)];
   const ledger = await openLedger(context, { callsOnly: dashboard !== "feature" && dashboard !== "agent_efficiency" });
+  refuseIfUnread(ledger);
   const page = await dashboardPage(ledger, dashboard, identifier, context);
   const text = format === "html" ? await htmlOf(page) : markdownOf(page);
   writeFiles(folder, { [name]: text });

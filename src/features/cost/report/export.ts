@@ -5,7 +5,7 @@ import type { Context } from "../../../tools/define.ts";
 import { businessAge, openLedger } from "../ledger.ts";
 import { coverageOf, headlineOf } from "../totals.ts";
 import { type Dataset, datasetsOf } from "./datasets.ts";
-import { writeFiles } from "./files.ts";
+import { refuseIfUnread, writeFiles } from "./files.ts";
 
 /** Where a semicolon or a tab is the list separator, a spreadsheet starts a cell after each of them too. */
 const FORMULA = /(?<=^|[;\t\r\n])(?=[ "]{0,200}[=+\-@＝＋－＠])|^(?=[\t\r])/g;
@@ -25,6 +25,7 @@ const FORMATS = {
 export async function exportDatasets(output: string, format: keyof typeof FORMATS, context: Context) {
   const { clock, evidence, mask } = context;
   const ledger = await openLedger(context);
+  refuseIfUnread(ledger);
   const { total_usd, at_least_usd, unpriced } = headlineOf(ledger, context);
   const files = Object.entries(mapText(await datasetsOf(ledger, context), mask.outbound)).map(([name, data]) => ({
     file: `${name}.${format}`,

@@ -2,8 +2,15 @@ import { randomBytes } from "node:crypto";
 import { lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InquestError, messageOf } from "../../../query/errors.ts";
+import type { Ledger } from "../ledger.ts";
 
 export const unwritable = (message: string) => new InquestError("reports", "unwritable", message);
+
+/** A source that is down must not replace the last good files with empty ones. */
+export function refuseIfUnread({ isWhole, entries, activity }: Ledger): void {
+  if (!isWhole && entries.length === 0)
+    throw unwritable(`No call could be read, so no file was written. ${activity.coverage.gaps.join(" ")}`);
+}
 
 /** Writes `{ name: text }` for the owner alone. No file is replaced until all are written, and no link is followed. */
 export function writeFiles(folder: string, files: Readonly<Record<string, string>>): void {
