@@ -91,3 +91,8 @@ test("a run that times out is not offered for a retry, since it may be running",
     message: expect.stringContaining("may have started"),
   });
 });
+
+test("a run that the server reports as failed is not complete", async () => {
+  loom.next = { body: { ok: false, error: "The page could not be fetched." } };
+  expect((await server.call("canonloom_run_pipeline", PAGE)).evidence.status).toBe("partial");
+});

@@ -60,6 +60,8 @@ async function ask(request: Request, context: Context): Promise<object> {
         "CanonLoom has no artifact with that id. canonloom_list_artifacts lists them.",
       );
     const body = maskedByName(reply.json(), mask);
+    if (isRun && isRecord(body) && body.ok === false)
+      context.evidence.doubt("partial", "CanonLoom reports that this run did not succeed.");
     return isRecord(body) ? body : { result: body };
   } catch (error) {
     if (!(error instanceof InquestError) || error.component !== "canonloom") throw error;
