@@ -25,7 +25,7 @@ const MOST_KEPT = 5000;
 const PREVIEW_CHARS = 120;
 
 export function amend(state: State, action: Action, query: SavedQuery, { mask, caller }: Editor): void {
-  const preview = (text: string) => clip(mask.text(text).replace(/\s+/g, " "), PREVIEW_CHARS);
+  const preview = (text: string) => clip(mask.outbound(text).replace(/\s+/g, " "), PREVIEW_CHARS);
   const audience = query.roles.join(", ") || "every role";
   const detail = `by ${preview(caller.name)}, for ${audience}: ${preview(query.description)} | ${preview(query.text)}`;
   const values = [Date.now(), action, query.instance, query.name, detail];
