@@ -1,6 +1,6 @@
 // Bundles the CLI, each src/**/NAME.worker.ts as dist/NAME.worker.js, and the console in dist/console.
 import { rmSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 
@@ -15,9 +15,22 @@ const englishZod = {
     })),
 };
 
-rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: [{ in: "src/cli/main.ts", out: "inquest" }, ...workers],
+// esbuild makes a chunk of each set of modules that the same entry points need, which would cut what every command
+// loads into some seventy files. If each dynamic import needs all of the app, that stays in one piece.
+const wholeApp = {
+  name: "whole-app",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\..*\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === "dynamic-import" ? { path: resolve(resolveDir, path), namespace: "lazy" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `import "./src/app.ts"; export * from ${JSON.stringify(path)};`,
+      resolveDir: resolve("."),
+    }));
+  },
+};
+
+const forNode = {
   outdir: "dist",
   bundle: true,
   // Each dynamic import becomes a chunk, which keeps heavy libraries out of start-up.
@@ -27,15 +40,19 @@ await build({
   target: "node20",
   minifyWhitespace: true,
   minifySyntax: true,
-  plugins: [englishZod],
+  alias: { "@modelcontextprotocol/server/_shims": "./scripts/mcp-shims.mjs" },
   // The entry point of jsonc-parser loads its parts in a way that a bundler cannot follow.
   external: ["jsonc-parser", "@duckdb/node-api", "libsql", "@kusto/language-service-next"],
-  // Bundled CommonJS packages still call require() for Node's own modules.
+  // Bundled CommonJS packages still call require() for Node's own modules. Most chunks never do, so it is made on use.
   banner: {
-    js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
+    js: 'const require=id=>process.getBuiltinModule("module").createRequire(import.meta.url)(id);',
   },
   logLevel: "warning",
-});
+};
+
+rmSync("dist", { recursive: true, force: true });
+await build({ ...forNode, entryPoints: { inquest: "src/cli/main.ts" }, plugins: [englishZod, wholeApp] });
+await build({ ...forNode, entryPoints: workers, plugins: [englishZod] });
 await build({
   entryPoints: ["main.tsx", "main.css", "report.tsx", "index.html", "icon.svg"].map((file) => `console/${file}`),
   outdir: "dist/console",
