@@ -16,14 +16,20 @@ const fits = ({ path }: Route, asked: string) =>
 /** Of the places that others leave free, so that one busy caller cannot lock the rest out. */
 const CALLER_SHARE = 0.75;
 
-function checkRoom(holders: readonly string[], most: number, { id }: Identity): void {
-  const own = holders.filter((holder) => holder === id).length;
+/** A request in progress, with how much of its body has been read. */
+interface Place {
+  readonly caller: string;
+  bytes: number;
+}
+
+const busy = (cause: string) => new Refusal(429, "busy", `${cause} in progress; try again.`, { "retry-after": "1" });
+
+function checkRoom(holders: readonly Place[], most: number, { id }: Identity): void {
+  const own = holders.filter(({ caller }) => caller === id).length;
   const left = most - (holders.length - own);
   // Callers who do not sign in cannot be told apart.
   const share = id === NOBODY.id ? left : Math.min(left, Math.max(1, Math.floor(left * CALLER_SHARE)));
-  if (own < share) return;
-  const cause = own < left ? `You have ${own} requests` : `${most} requests are`;
-  throw new Refusal(429, "busy", `${cause} in progress; try again.`, { "retry-after": "1" });
+  if (own >= share) throw busy(own < left ? `You have ${own} requests` : `${most} requests are`);
 }
 
 /** What is known of a request so far, for its line in the log. */
@@ -36,7 +42,7 @@ interface Seen {
 
 /** Takes each request through the guards to its route. */
 export function createDispatcher(routes: readonly Route[], policy: Policy, admit: Admit, log: Log) {
-  const running = new Map(routes.map((route) => [route, new Map<Promise<void>, string>()]));
+  const running = new Map(routes.map((route) => [route, new Map<Promise<void>, Place>()]));
   let isStopping = false;
 
   function routeOf(request: IncomingMessage, response: ServerResponse, url: URL, address: string): Route {
@@ -67,12 +73,21 @@ export function createDispatcher(routes: readonly Route[], policy: Policy, admit
     // Counted after sign-in, so that strangers cannot use the places up.
     const places = running.get(route);
     if (places) checkRoom([...places.values()], maxConcurrent, identity);
-    places?.set(done, identity.id);
+    const place = { caller: identity.id, bytes: 0 };
+    places?.set(done, place);
+    function hold(bytes: number): void {
+      place.bytes += bytes;
+      const held = [...(places?.values() ?? [])].reduce((sum, each) => sum + each.bytes, 0);
+      if (held <= (route.maxHeldBytes ?? held)) return;
+      // Its share is free at once, so that the others get through.
+      place.bytes = 0;
+      throw busy("Too many large requests are");
+    }
     const release = () => void places?.delete(done);
     const lost = new AbortController();
     done.then(() => response.writableFinished || lost.abort());
     let read: Promise<Buffer> | undefined;
-    const body = () => (read ??= readBody(request, maxBytes));
+    const body = () => (read ??= readBody(request, maxBytes, hold));
     const exchange = { request, response, url, address, identity, done, log, body, release, abort: lost.signal };
     try {
       const reply = await route.handle({ ...exchange, isLocal: isLocal(request, url, policy) });

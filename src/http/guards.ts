@@ -56,7 +56,8 @@ export const isLocal = ({ headers }: IncomingMessage, url: URL, policy: Policy):
   isLoopbackHost(hostOf(url)) &&
   !["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"].some((name) => name in headers);
 
-export async function readBody(request: IncomingMessage, most: number): Promise<Buffer> {
+/** `hold` is told the size of each chunk, and may refuse it. */
+export async function readBody(request: IncomingMessage, most: number, hold: (bytes: number) => void): Promise<Buffer> {
   const tooLarge = () => new Refusal(413, "too_large", `The request is over the limit of ${most} bytes.`);
   if (Number(request.headers["content-length"]) > most) throw tooLarge();
   const chunks: Buffer[] = [];
@@ -65,6 +66,7 @@ export async function readBody(request: IncomingMessage, most: number): Promise<
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     bytes += chunk.length;
     if (bytes > most) throw tooLarge();
+    hold(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

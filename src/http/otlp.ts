@@ -12,6 +12,7 @@ const ENDPOINTS = [
   { signal: "metrics", path: "/v1/metrics", rejectedKey: "rejectedDataPoints" },
 ] as const;
 const AT_ONCE = 64;
+const LARGEST_AT_ONCE = 4;
 
 /** By the receiver's error code: the HTTP status, and the seconds after which to try again. */
 const FAILURES: Readonly<Record<string, readonly [status: number, retryAfter?: string]>> = {
@@ -85,6 +86,7 @@ export async function otlpRoutes(app: App): Promise<Route[]> {
     access: "ingest",
     maxBytes,
     maxConcurrent: AT_ONCE,
+    maxHeldBytes: maxBytes * LARGEST_AT_ONCE,
     replyTo,
     async handle(exchange) {
       const { rejected, message: errorMessage } = await receive(signal, exchange).catch((error) => {

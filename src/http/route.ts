@@ -39,6 +39,8 @@ export interface Route {
   /** By default `http.max_request_bytes` and `http.max_concurrent`. Each route counts its own requests. */
   readonly maxBytes?: number;
   readonly maxConcurrent?: number;
+  /** For the bodies of all its requests in progress together; 429 beyond it. */
+  readonly maxHeldBytes?: number;
   /** Returns a reply, throws a `Refusal`, or writes to `response` itself. */
   handle(exchange: Exchange): Reply | undefined | Promise<Reply | undefined>;
   /** The route's own form of any refusal at its path, a guard's too. By default `refusal.reply`. */

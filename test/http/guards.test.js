@@ -221,3 +221,15 @@ test("a service-account token in the server's own variable can still be revoked"
   await revokeToken(app.config, "ada");
   expect(await status(bearer(token))).toBe(401);
 });
+
+test("large bodies in progress are limited together", async () => {
+  const { route, waiting } = slowRoute({ maxHeldBytes: 1000 });
+  const handle = (exchange) => exchange.body().then(() => route.handle(exchange));
+  const { status } = await started({}, { routes: [{ ...route, handle }] });
+  const send = (bytes) => status({}, { ...SLOW, body: "x".repeat(bytes) });
+  const held = [send(600), send(300)];
+  await vi.waitUntil(() => waiting.length === 2, 60_000);
+  expect(await send(600)).toBe(429);
+  for (const { finish } of waiting) finish();
+  expect(await Promise.all(held)).toEqual([200, 200]);
+});
