@@ -1,0 +1,196 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { consoleOn, incidentFiles, MARKUP, PASSWORD, SERVICE } from "../console/support.js";
+import { doorman, project, TOKEN } from "../setup/support.js";
+import { bin, environment } from "../support/doors.js";
+import { listen } from "../support/http.js";
+import { debianPackage } from "./support/programs.js";
+
+const CHROMIUM = "/usr/bin/chromium";
+let browser;
+
+beforeAll(async () => {
+  debianPackage("chromium", CHROMIUM);
+  browser = await chromium.launch({ executablePath: CHROMIUM, env: { HOME: process.env.HOME } });
+});
+afterAll(() => browser?.close());
+
+/** A tab of its own. Its test fails on a script error, a CSP violation or a request to another origin. */
+async function open(link) {
+  const page = await browser.newPage();
+  const faults = [];
+  page.setDefaultTimeout(60_000);
+  page.on("dialog", (dialog) => dialog.accept());
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()));
+  page.on("request", (request) => new URL(request.url()).origin !== new URL(link).origin && faults.push(request.url()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(link);
+  const card = (name) => page.getByRole("region", { name, exact: true });
+  return {
+    page,
+    card,
+    click: (name, role = "button") => page.getByRole(role, { name, exact: true }).click(),
+    sees: (name, text) => card(name).getByText(text).first().waitFor(),
+    async fill(values) {
+      for (const [name, value] of Object.entries(values)) await page.locator(`form [name=${name}]`).last().fill(value);
+    },
+  };
+}
+
+const settled = (page) =>
+  page.waitForFunction(() => document.querySelector("h1") && !document.querySelector(".loading"));
+
+test("an investigation of the demo goes from the verdict to a trace and the logs, also by keyboard", async () => {
+  const ui = spawn(process.execPath, [bin, "ui", "--demo", "--port", "0"], {
+    cwd: process.env.HOME,
+    env: environment(),
+  });
+  onTestFinished(() => void ui.kill());
+  const { page, card, click, sees } = await open(/http\S+/.exec(await once(ui.stdout, "data"))[0]);
+  const origin = (await card("Verdict").getByRole("heading").textContent()).match(/^Incident in (.+)/)[1];
+  expect(await card("Service map").locator(".origin").textContent()).toBe(origin);
+  expect(await page.getByText("Demo: synthetic data", { exact: true }).isVisible()).toBe(true);
+  expect(page.url()).not.toContain("token");
+
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Tab");
+  expect(await page.locator("main :focus").textContent()).toBe("Auto");
+  await page.getByRole("link", { name: "A request that shows it" }).press("Enter");
+  await sees("Waterfall", origin);
+
+  await click("Deployments", "link");
+  await page.locator("td .badge.bad").first().waitFor();
+
+  await click("Logs", "link");
+  const plot = page.getByRole("application");
+  const windowOf = () => ["since", "until"].map((end) => Date.parse(new URL(page.url()).searchParams.get(end)));
+  const matching = () =>
+    card("Lines")
+      .getByText(/match, newest first/)
+      .textContent();
+  const all = await matching();
+  await plot.hover();
+  const { x, y, width } = await plot.boundingBox();
+  await page.mouse.move(x + width * 0.3, y + 40);
+  await page.mouse.down();
+  await page.mouse.move(x + width * 0.6, y + 40, { steps: 3 });
+  await page.mouse.up();
+  await page.waitForURL(/since=.*until=/);
+  const [dragged, [from, to]] = [await matching(), windowOf()];
+  expect(dragged).not.toBe(all);
+  await page.reload();
+  expect(await matching()).toBe(dragged);
+
+  for (const key of ["ArrowLeft", "Shift+ArrowLeft", "Enter"]) await plot.press(key);
+  await expect.poll(() => windowOf()[0]).toBeGreaterThan((from + to) / 2);
+});
+
+test("from no config, an environment is tested, then saved with its secret kept apart", async () => {
+  const [here, { url }] = [project(), await doorman()];
+  const { page, click, fill, sees } = await open((await consoleOn(here)).link);
+  await click("checklist", "link");
+  await click("Add one", "link");
+  await fill({ name: "prod", url, secret: "wrong" });
+  await click("Test and save");
+  await sees("New environment", "nothing was saved");
+  await sees("New environment", "401");
+  await fill({ secret: TOKEN });
+  await click("Test and save");
+  await sees("Environments", url);
+  expect(here.read()).toContain('token_env = "GRAYLOG_PROD_TOKEN"');
+  expect(await page.locator("[name=secret]").inputValue()).toBe("");
+
+  await click("Change prod");
+  await sees("Change prod", "Leave it empty to keep it");
+  await fill({ description: "Production" });
+  await click("Test and save");
+  await sees("Environments", "Production");
+  expect(here.read() + (await page.content())).not.toContain(TOKEN);
+});
+
+test("a broken config is mended in the page", async () => {
+  const { page, click, fill, sees } = await open(
+    (await consoleOn(project({ "repo/inquest.toml": "timezone = [" }))).link,
+  );
+  await click("Mend the file", "link");
+  await sees("The file", "line 1");
+  await fill({ text: 'timezone = "Asia/Tokyo"' });
+  await click("Save");
+  await sees("The file", "inquest.toml.bak");
+  await page.getByText("times in Asia/Tokyo").waitFor();
+});
+
+test("an alert saved in the page fires, and HTML in the data stays text on every page and in the report", async () => {
+  const hook = await listen((_request, response) => response.end());
+  onTestFinished(hook.close);
+  const toml = `instances.shop.paths = ["data"]\nconnections.ops = { type = "webhook", url = "${hook.url}" }`;
+  const here = project({ ...incidentFiles(), "repo/team.toml": toml });
+  const { link, ask } = await consoleOn(here, { file: "team.toml" });
+  const { page, card, click, fill, sees } = await open(link);
+  async function staysText(shown, on = page) {
+    if (shown) await on.getByText(shown).first().waitFor({ state: "attached" });
+    await settled(on);
+    expect(await on.locator("#live, main img, main script").count()).toBe(0);
+    expect(await on.content()).not.toContain(PASSWORD);
+  }
+  await staysText(`Incident in ${SERVICE}`);
+  await sees("Service map", SERVICE);
+
+  await click("Alerts", "link");
+  await sees("Connections", "ops");
+  await fill({ name: "crashes", rules: "crash" });
+  await click("Save alert");
+  await sees("New alert", "Saved.");
+  const config = ["--config", "team.toml"];
+  await Promise.all([here.run(["watch", "--once", ...config]), here.run(["why", "--html", "why.html", ...config])]);
+  await sees("Alerts", "firing");
+  expect(hook.requests).toHaveLength(1);
+  await click("crashes", "link");
+  await card("History of crashes").locator("td a").click();
+  await sees("Run 1", "delivered");
+  await staysText(SERVICE);
+
+  await click("Playground", "link");
+  await click("Run");
+  await sees("What the model reads", "<img src=x");
+  await staysText();
+  for (const title of ["Lines", "Again"]) {
+    await fill({ name: "mine", title });
+    await Promise.all([page.waitForResponse(/change_panels/), click("Add panel")]);
+    await sees("Keep it as a panel", "Added to mine.");
+  }
+  await page.getByRole("link", { name: "Dashboards" }).first().click();
+  await sees("Lines", MARKUP);
+  await staysText();
+  await click("Remove Again");
+  await card("Again").waitFor({ state: "detached" });
+  await click("Delete mine");
+  await page.getByText("No dashboard yet").waitFor();
+
+  await ask("call", { tool: "save_workflow", args: { name: "look", steps: [{ tool: "count_logs" }] } });
+  await click("Runs", "link");
+  await click("Delete look");
+  await sees("Workflows", "No workflow");
+
+  const shown = { Logs: MARKUP, Traces: SERVICE, Fields: SERVICE };
+  for (const title of await page.locator(".section a").allTextContents()) {
+    await page.locator(".section a", { hasText: title }).click();
+    await page.getByRole("heading", { name: title, level: 1 }).waitFor();
+    await staysText(shown[title]);
+  }
+  await click("Traces", "link");
+  await card("Newest failures").getByRole("link").first().click();
+  await sees("Waterfall", MARKUP);
+  await staysText();
+
+  await staysText(MARKUP, (await open(pathToFileURL(join(here.cwd, "why.html")).href)).page);
+});
