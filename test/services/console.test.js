@@ -8,14 +8,13 @@ import { consoleOn, incidentFiles, MARKUP, PASSWORD, SERVICE } from "../console/
 import { doorman, project, TOKEN } from "../setup/support.js";
 import { bin, environment } from "../support/doors.js";
 import { listen } from "../support/http.js";
-import { debianPackage } from "./support/programs.js";
+import { debianPackages, PROVIDED } from "./support/programs.js";
 
-const CHROMIUM = "/usr/bin/chromium";
 let browser;
 
 beforeAll(async () => {
-  debianPackage("chromium", CHROMIUM);
-  browser = await chromium.launch({ executablePath: CHROMIUM, env: { HOME: process.env.HOME } });
+  debianPackages("chromium");
+  browser = await chromium.launch({ executablePath: PROVIDED.chromium, env: { HOME: process.env.HOME } });
 });
 afterAll(() => browser?.close());
 

@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
-import { debianPackage, freePort, serverFolder, startServer, unprivileged } from "./programs.js";
+import { debianPackages, freePort, PROVIDED, serverFolder, startServer, unprivileged } from "./programs.js";
 
-const VERSIONS = "/usr/lib/postgresql";
+const VERSIONS = PROVIDED.postgresql;
 
 /** A real PostgreSQL. `run(sql)` acts as its owner, and any other role needs its password. */
 export async function startPostgres() {
-  debianPackage("postgresql", VERSIONS);
+  debianPackages("postgresql");
   const bin = join(VERSIONS, readdirSync(VERSIONS).at(-1), "bin");
   const [folder, port] = [serverFolder(), await freePort()];
   const data = join(folder, "data");

@@ -72,10 +72,18 @@ export async function startServer({ command, folder, env = {}, isReady, signal =
   return stop;
 }
 
-/** Installs a Debian package unless the path that it `provides` is there. */
-export function debianPackage(name, provides) {
-  if (existsSync(provides)) return;
-  const install = `apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends ${name}`;
+/** A path that each Debian package provides. */
+export const PROVIDED = {
+  prometheus: "/usr/bin/promtool",
+  postgresql: "/usr/lib/postgresql",
+  chromium: "/usr/bin/chromium",
+};
+
+/** Installs those of the packages that are missing. */
+export function debianPackages(...names) {
+  const missing = names.filter((name) => !existsSync(PROVIDED[name])).join(" ");
+  if (!missing) return;
+  const install = `apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends ${missing}`;
   // Test files run side by side, and apt works for one at a time.
   const command = [...(isRoot ? [] : ["sudo"]), "flock", join(tmpdir(), "inquest-apt.lock"), "sh", "-c", install];
   execFileSync(command[0], command.slice(1), { stdio: "inherit" });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { listen } from "../../support/http.js";
-import { debianPackage, freePort, serverFolder, startServer } from "./programs.js";
+import { debianPackages, freePort, serverFolder, startServer } from "./programs.js";
 
 function* linesOf({ name, labels, from, to, stepMs = 30_000, value }) {
   const pairs = Object.entries(labels).flatMap(([label, text]) => (text ? `${label}=${JSON.stringify(text)}` : []));
@@ -14,7 +14,7 @@ function* linesOf({ name, labels, from, to, stepMs = 30_000, value }) {
 
 /** A real Prometheus that holds `series`: `{ name, labels, from, to, stepMs, value }`, where a value may depend on time. */
 export async function startPrometheus(series) {
-  debianPackage("prometheus", "/usr/bin/promtool");
+  debianPackages("prometheus");
   const [folder, port] = [serverFolder(), await freePort()];
   writeFileSync(join(folder, "samples"), `${series.map((one) => [...linesOf(one)].join("")).join("")}# EOF\n`);
   writeFileSync(join(folder, "prometheus.yml"), "global: {}\n");

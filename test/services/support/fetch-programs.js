@@ -1,0 +1,7 @@
+// Installs what the services tests need ahead of them, so that CI can download while other tests run.
+import { ccusageReport } from "./ccusage.js";
+import { condaPrefix, debianPackages } from "./programs.js";
+
+debianPackages("prometheus", "postgresql", "chromium");
+condaPrefix("opensearch");
+ccusageReport();
