@@ -63,6 +63,8 @@ export interface App {
   readonly caller: Caller;
   /** The names that the `instance` argument takes. */
   readonly instances: readonly string[];
+  /** The data that the command line names, which is the first instance. */
+  readonly paths: readonly string[];
   readonly catalogue: Catalogue;
   readonly memory: Memory;
   listTools(): Promise<ReturnType<typeof listTools>>;
@@ -87,7 +89,7 @@ export interface App {
   close(): Promise<void>;
 }
 
-function viewFor(caller: Caller, wiring: Wiring): App {
+function viewFor(caller: Caller, wiring: Wiring & Pick<App, "paths">): App {
   const runtime = runtimeFor(caller, wiring);
   const { config, mask, catalogue, memory } = runtime;
   const isOffered = ({ tools }: Prompt | Resource) => tools.every(catalogue.has);
@@ -100,6 +102,7 @@ function viewFor(caller: Caller, wiring: Wiring): App {
     get instances() {
       return runtime.instances.map(({ name }) => name);
     },
+    paths: wiring.paths,
     catalogue,
     memory,
     async listTools() {
@@ -128,7 +131,7 @@ export function openApp(options: AppOptions): App {
   const received = receivedInstance(options, config, mask);
   let isStored = options.otlp ?? false;
   const wiring = { config, mask, adHoc, received, configured, hasReceived: () => (isStored ||= hasReceived(config)) };
-  const view = viewFor({ name: "local", atTerminal: options.anyTool }, wiring);
+  const view = viewFor({ name: "local", atTerminal: options.anyTool }, { ...wiring, paths: options.paths });
   return {
     ...view,
     get instances() {

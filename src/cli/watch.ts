@@ -1,11 +1,13 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { type AlertReport, type App, InquestError, loadWatcher } from "../app.ts";
-import { type DataOptions, EXIT, usingApp, withDataOptions } from "./options.ts";
+import { type AlertReport, type App, InquestError, loadWatcher, messageOf, openApp } from "../app.ts";
+import { appOptionsOf, type DataOptions, EXIT, usingApp, withDataOptions } from "./options.ts";
 
 interface WatchOptions extends DataOptions {
   readonly once?: boolean;
 }
 
+const EDITS_CHECKED_MS = 2000;
 const NO_ALERTS =
   'There is no alert: declare one as [alerts.NAME] in the config file. "inquest help alerts" shows how.';
 
@@ -20,9 +22,10 @@ function reporter({ once }: WatchOptions): AlertReport & { exitCode(): number } 
       states.set(name, state);
       seen.add(state);
     },
-    attempted({ name, connection, problem }) {
+    attempted({ name, connection, problem, isAbandoned }) {
       if (!problem) return say(`${name}: notified ${connection}.`);
-      console.error(`inquest: ${name}: could not notify ${connection}, and will try again. ${problem}`);
+      const next = isAbandoned ? "gave that message up" : "will try again";
+      console.error(`inquest: ${name}: could not notify ${connection}, and ${next}. ${problem}`);
       seen.add("failed");
     },
     failed: (message) => console.error(`inquest: ${message}`),
@@ -33,21 +36,56 @@ function reporter({ once }: WatchOptions): AlertReport & { exitCode(): number } 
   };
 }
 
-async function watchAlerts(app: App, options: WatchOptions): Promise<void> {
-  const { alertWarnings, countAlerts, watch, watchOnce } = await loadWatcher();
-  const report = reporter(options);
-  const stop = new AbortController();
-  for (const warning of await alertWarnings(app.config)) report.failed(warning);
-  const count = await countAlerts(app.config);
-  if (options.once) await watchOnce(app, report, stop.signal);
-  if (count === 0) throw new InquestError("config", "no_alerts", NO_ALERTS);
-  if (options.once) {
-    process.exitCode = report.exitCode();
-    return;
+/** The app on the edited config, if there is an edit. It throws for one that would end the alerts by accident. */
+async function reopened({ config }: App, options: WatchOptions): Promise<App | undefined> {
+  const next = openApp(appOptionsOf(options, []));
+  const isGone = config.file !== undefined && next.config.file !== config.file;
+  const lostTrust = next.config.confinedTo && !config.confinedTo;
+  if (!isGone && !lostTrust && JSON.stringify(next.config) !== JSON.stringify(config)) return next;
+  await next.close();
+  if (isGone) throw new Error(`${config.file} is no longer the config file.`);
+  if (lostTrust) throw new Error('The config has changed; read it, then run "inquest trust".');
+}
+
+/** Waits for an edit that can be used. Until then the last good alerts go on, since silence would read as health. */
+async function nextEdit(app: App, options: WatchOptions, report: AlertReport, stop: AbortSignal) {
+  let lastProblem = "";
+  while (await sleep(EDITS_CHECKED_MS, true, { signal: stop }).catch(() => false)) {
+    const next = await reopened(app, options).catch((error) => app.mask.text(messageOf(error)));
+    if (typeof next === "object") return next;
+    if (next && next !== lastProblem) report.failed(`${next} The earlier alerts go on.`);
+    lastProblem = next ?? "";
   }
+}
+
+async function watchAcrossEdits(first: App, options: WatchOptions, report: AlertReport): Promise<void> {
+  const { alertWarnings, countAlerts, watch } = await loadWatcher();
+  const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
-  console.error(`inquest: watching ${count} alert${count === 1 ? "" : "s"}; Ctrl-C stops.`);
-  await watch(app, report, stop.signal);
+  let app: App | undefined = first;
+  while (app) {
+    const count = await countAlerts(app.config);
+    console.error(`inquest: watching ${count} alert${count === 1 ? "" : "s"}; Ctrl-C stops.`);
+    const replaced = new AbortController();
+    const watching = watch(app, report, replaced.signal);
+    const next: App | undefined = await nextEdit(app, options, report, stop.signal);
+    replaced.abort();
+    await watching;
+    if (app !== first) await app.close();
+    app = next;
+    for (const warning of next ? [...next.config.warnings, ...(await alertWarnings(next.config))] : [])
+      report.failed(first.mask.text(warning));
+  }
+}
+
+async function watchAlerts(app: App, options: WatchOptions): Promise<void> {
+  const { alertWarnings, countAlerts, watchOnce } = await loadWatcher();
+  const report = reporter(options);
+  for (const warning of await alertWarnings(app.config)) report.failed(warning);
+  if (options.once) await watchOnce(app, report, new AbortController().signal);
+  if ((await countAlerts(app.config)) === 0) throw new InquestError("config", "no_alerts", NO_ALERTS);
+  if (options.once) process.exitCode = report.exitCode();
+  else await watchAcrossEdits(app, options, report);
 }
 
 export function addWatch(program: Command): void {

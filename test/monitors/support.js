@@ -27,8 +27,8 @@ export async function watched(toml, moreEnv = {}) {
   onTestFinished(server.close);
   const file = join(scratch(), "app.jsonl");
   const env = { ...withConfig(toml.replaceAll("HOOK", server.url)), INQUEST_HOME: scratch(), ...moreEnv };
-  const open = (more) => {
-    const app = openApp({ paths: [file], demo: false, env: environment({ ...env, ...more }), cwd: process.env.HOME });
+  const open = (more, paths = [file]) => {
+    const app = openApp({ paths, demo: false, env: environment({ ...env, ...more }), cwd: process.env.HOME });
     onTestFinished(app.close);
     return app;
   };
@@ -38,10 +38,10 @@ export async function watched(toml, moreEnv = {}) {
     ...{ hook, file, env, open, write },
     states: () => hook.received.map(({ body }) => body.state),
     /** One round by a new app, as after a restart. */
-    async once() {
+    async once(more, paths) {
       const seen = [];
       const report = { evaluated: ({ state }) => seen.push(state), attempted() {}, failed() {} };
-      await watchOnce(open(), report, new AbortController().signal);
+      await watchOnce(open(more, paths), report, new AbortController().signal);
       return seen;
     },
   };

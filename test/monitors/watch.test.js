@@ -14,7 +14,7 @@ test("two processes at once announce a firing once, masked and with its diagnosi
   expect(states()).toEqual(["firing"]);
   const { body } = hook.received[0];
   expect(body.text).toMatch(/^FIRING: crashes.*panic: out of memory.*Diagnosis/s);
-  expect(body.text).not.toMatch(/@everyone|<!channel/);
+  expect(JSON.stringify(body)).not.toMatch(/@everyone|<!channel/);
   expect(JSON.stringify([body, runs])).not.toContain("hunter2");
 });
 

@@ -3,6 +3,9 @@ import { VERSION } from "../../config/package-files.ts";
 import type { Config } from "../../config/schema.ts";
 import { withoutCredentials } from "../../net/credentials.ts";
 import { serviceClient } from "../../net/service.ts";
+import { fence } from "../../output/fence.ts";
+import type { Mask } from "../../output/mask/index.ts";
+import { clip } from "../../output/values.ts";
 import { InquestError, messageOf } from "../../query/errors.ts";
 
 const PROTOCOL = "2026-07-28";
@@ -11,7 +14,11 @@ const COMPONENT = "berserk";
 const EXPLAINED = [400, 404];
 
 /** Runs `work` with a client of the cluster's MCP endpoint. The protocol has no session, so nothing is kept open. */
-export async function withCluster<T>(config: Config, abort: AbortSignal, work: (client: Client) => Promise<T>) {
+export async function withCluster<T>(
+  { config, mask }: { config: Config; mask: Mask },
+  abort: AbortSignal,
+  work: (client: Client) => Promise<T>,
+) {
   const { url: address = "", token_env, allow_http, ca_bundle } = config.berserk_mcp;
   const token = config.secret(token_env, address);
   if (!token) throw new InquestError("config", "missing_secret", `Set ${token_env} to a token for berserk_mcp.url.`);
@@ -19,6 +26,7 @@ export async function withCluster<T>(config: Config, abort: AbortSignal, work: (
   const credentials = { kind: "token", token } as const;
   const names = { url: "berserk_mcp.url", allow_http: "berserk_mcp.allow_http", credentials: token_env };
   const route = { method: "POST", path: url.pathname } as const;
+  const query = Object.fromEntries(url.searchParams);
   let failure: unknown;
 
   // The SDK's requests leave through Inquest's client, for its egress policy and size cap.
@@ -32,7 +40,7 @@ export async function withCluster<T>(config: Config, abort: AbortSignal, work: (
     );
     try {
       const body = { text: String(init?.body), type: "application/json" };
-      const { status, text, type = "" } = await http.send({ ...route, body, accept: EXPLAINED }, { abort });
+      const { status, text, type = "" } = await http.send({ ...route, query, body, accept: EXPLAINED }, { abort });
       return new Response(withoutCredentials(text, credentials) || null, { status, headers: { "content-type": type } });
     } catch (error) {
       failure = error;
@@ -47,7 +55,7 @@ export async function withCluster<T>(config: Config, abort: AbortSignal, work: (
     await client.connect(new StreamableHTTPClientTransport(url, { fetch: send }));
     return await work(client);
   } catch (error) {
-    const message = `The MCP endpoint at ${url.host} gave no usable answer: ${messageOf(error)}`;
+    const message = `The MCP endpoint at ${url.host} gave no usable answer: ${fence(clip(mask.text(messageOf(error)), 600))}`;
     throw failure ?? new InquestError(COMPONENT, "invalid_response", message);
   } finally {
     await client.close();

@@ -38,7 +38,7 @@ async function callRemote(name: string, given: Record<string, unknown>, { config
   const { [RENAMED.shown]: renamed, ...args } = given;
   const request = { name, arguments: renamed === undefined ? args : { ...args, [RENAMED.own]: renamed } };
   const options = { signal: call.abort, timeout: config.limits.deadline_seconds * 1000 };
-  const answer = await withCluster(config, call.abort, (client) => client.callTool(request, options));
+  const answer = await withCluster({ config, mask }, call.abort, (client) => client.callTool(request, options));
   const result = mask.text(textOf(answer));
   if (answer.isError)
     throw new InquestError("berserk", "tool_failed", `The cluster refused the call. ${fence(clip(result, 600))}`);
@@ -72,7 +72,9 @@ function toolOf({ name, description = "", inputSchema, annotations = {} }: Remot
 }
 
 async function learnTools({ config, mask }: View): Promise<Tool[]> {
-  const { tools } = await withCluster(config, AbortSignal.timeout(LIST_TIMEOUT_MS), (client) => client.listTools());
+  const { tools } = await withCluster({ config, mask }, AbortSignal.timeout(LIST_TIMEOUT_MS), (client) =>
+    client.listTools(),
+  );
   return tools
     .filter(
       ({ name, annotations }) =>

@@ -5,6 +5,7 @@ import { suggest } from "../../query/nearest.ts";
 import { stateOf, storedState } from "../../state/index.ts";
 import type { Caller } from "../../tools/define.ts";
 import { maySee, OPERATOR, ownerOf, projectOf } from "./owner.ts";
+import { withdraw } from "./standing.ts";
 
 export type Kind = keyof Monitors;
 
@@ -56,6 +57,15 @@ export async function findMonitor<K extends Kind>(kind: K, name: string, viewer:
   throw invalid(`unknown_${kind}`, `There is no ${kind} "${name}". ${suggest(name, names)}`);
 }
 
+/** The steps run with the alert's rights, so they count only if their author may see what the alert sees. */
+export async function workflowOf(
+  { owner, definition }: Pick<Monitor<"alert">, "owner" | "definition">,
+  config: Config,
+) {
+  const workflows = definition.workflow ? await allMonitors("workflow", config) : [];
+  return workflows.find((each) => each.name === definition.workflow && maySee(each.owner, owner))?.definition;
+}
+
 function refuseDeclared(kind: Kind, name: string, config: Config): void {
   if (!Object.hasOwn(config[`${kind}s`], name)) return;
   throw invalid("declared", `The ${kind} "${name}" is declared in the config file, and can only be changed there.`);
@@ -76,7 +86,7 @@ export async function saveMonitor<K extends Kind>(
     if (earlier && !overwrite) throw invalid("exists", `The ${kind} "${name}" exists; overwrite: true replaces it.`);
     if (!earlier && rows.length >= MOST_OF_A_KIND)
       throw invalid("too_many", `At most ${MOST_OF_A_KIND} ${kind}s can be saved; delete one first.`);
-    const values = [JSON.stringify(definition), JSON.stringify(ownerOf(caller)), Date.now()];
+    const values = [JSON.stringify(definition), JSON.stringify(ownerOf(caller, config)), Date.now()];
     state.run("INSERT OR REPLACE INTO monitors VALUES (?, ?, ?, ?, ?, ?)", project, kind, name, ...values);
     return { saved: name, replaced: earlier !== undefined };
   });
@@ -92,7 +102,7 @@ export async function deleteMonitor(kind: Kind, name: string, viewer: Viewer): P
   const state = await stateOf(config);
   state.transaction(() => {
     state.run("DELETE FROM monitors WHERE project = ? AND kind = ? AND name = ?", projectOf(config), kind, name);
-    if (kind === "alert") state.run("DELETE FROM alert_states WHERE project = ? AND name = ?", projectOf(config), name);
+    if (kind === "alert") withdraw(state, config, (standing) => standing.name === name);
   });
   return { deleted: name };
 }

@@ -1,5 +1,5 @@
 import type { Monitors } from "../../config/sections/monitors.ts";
-import { formatDuration, MINUTE_MS, parseDuration } from "../../query/duration.ts";
+import { DAY_MS, formatDuration, MINUTE_MS, parseDuration } from "../../query/duration.ts";
 import type { Envelope } from "../../query/envelope.ts";
 import type { Context } from "../../tools/define.ts";
 import type { ScanResult } from "../scan/index.ts";
@@ -7,45 +7,76 @@ import { conditionTool, type Reading } from "./measure.ts";
 
 export type AlertState = "ok" | "firing" | "no_data" | "failed";
 export type Invoke = Context["invoke"];
+/** The rules or series that have fired, each with the time when it first did. */
+export type Fired = ReadonlyMap<string, number>;
 
 export interface Judgement {
   readonly state: AlertState;
   /** Masked. */
   readonly summary: string;
+  readonly causes: readonly string[];
   readonly error: Envelope["error"];
 }
 
 type Alert = Monitors["alert"];
 
 const MOST_FINDINGS_NAMED = 4;
+/** A level that lasts this long is the new normal. */
+const BASELINE_KEPT_MS = DAY_MS;
 
 /** By default no moment between two evaluations goes unjudged. */
 export const windowOf = ({ since, every }: Alert): string =>
   since ?? formatDuration(Math.max(15 * MINUTE_MS, parseDuration(every)));
 
-function readingOf({ summary, findings }: ScanResult): Reading {
+export const subjectOf = ({ rules, metric, signal = "logs", query, condition }: Alert): string =>
+  [rules ? `rules ${rules.join(", ")}` : (metric ?? signal), query && `(${query})`, condition]
+    .filter(Boolean)
+    .join(" ");
+
+function readingOf({ summary, findings, skipped }: ScanResult): Reading {
   const lines = findings.slice(0, MOST_FINDINGS_NAMED).map(({ rule, what, sample }) => {
     const example = sample && `\n  ${sample.service ?? "e.g."}: ${sample.message.split("\n")[0]}`;
     return `${rule}: ${what}${example ?? ""}`;
   });
   const more = findings.length > lines.length ? [`and ${findings.length - lines.length} more`] : [];
-  return { fires: findings.length > 0, summary: [...lines, ...more].join("\n") || summary };
-}
-
-async function look(alert: Alert, invoke: Invoke): Promise<Envelope<Reading>> {
-  const { rules, query, instance } = alert;
-  const scope = { since: windowOf(alert), ...(instance && { instance }) };
-  if (!rules) return (await invoke<Reading>(conditionTool(alert), scope)).envelope;
-  const { envelope } = await invoke<ScanResult>("scan", { ...scope, rules, query });
-  return { ...envelope, data: envelope.data && readingOf(envelope.data) };
+  const causes = findings.map(({ rule }) => rule);
+  return { causes, summary: [...lines, ...more].join("\n") || summary, skipped };
 }
 
 /** `ok` needs all of the data: whatever is missing, late or cut is `no_data`, and a refused query is `failed`. */
-export async function judge(alert: Alert, invoke: Invoke): Promise<Judgement> {
-  const { data, error, evidence } = await look(alert, invoke);
-  if (!data) return { state: "failed", summary: error?.message ?? "", error };
-  const doubt = evidence.status === "complete" ? "" : `The data is ${evidence.status}. ${evidence.notes[0] ?? ""}`;
-  if (data.fires) return { state: "firing", summary: `${data.summary}\n${doubt}`.trim(), error };
-  if (doubt) return { state: "no_data", summary: evidence.notes.slice(0, 2).join(" "), error };
-  return { state: "ok", summary: data.summary, error };
+function verdictOn({ data, error, evidence: { status, notes } }: Envelope<Reading>): Judgement {
+  if (!data) return { state: "failed", summary: error?.message ?? "", causes: [], error };
+  const { causes, summary, skipped = [] } = data;
+  const doubt = status === "complete" ? "" : `The data is ${status}. ${notes[0] ?? ""}`;
+  if (causes.length > 0) return { state: "firing", summary: `${summary}\n${doubt}`.trim(), causes, error };
+  if (!doubt) return { state: "ok", summary, causes, error };
+  const said = notes.slice(0, 2).join(" ");
+  const named = new Set(said.split(/[ ,.]+/));
+  const reasons = new Set(
+    status === "partial" ? skipped.flatMap((each) => (named.has(each.rule) ? each.reason : [])) : [],
+  );
+  return { state: "no_data", summary: reasons.size ? `${said} Why: ${[...reasons].join("; ")}.` : said, causes, error };
+}
+
+export async function judge(alert: Alert, invoke: Invoke, fired: Fired = new Map()): Promise<Judgement> {
+  const { rules, query, instance } = alert;
+  const scope = { since: windowOf(alert), ...(instance && { instance }) };
+  if (!rules) return verdictOn((await invoke<Reading>(conditionTool(alert, [...fired.keys()]), scope)).envelope);
+  async function scan(choice: object): Promise<Judgement> {
+    const { envelope } = await invoke<ScanResult>("scan", { ...scope, query, ...choice });
+    return verdictOn({ ...envelope, data: envelope.data && readingOf(envelope.data) });
+  }
+  const now = await scan({ rules });
+  if (now.state !== "ok") return now;
+  // A fault that lasts becomes its own baseline, so a rule that fired is also held to the baseline that it had then.
+  for (const [rule, at] of fired) {
+    const age = Math.max(0, Date.now() - at);
+    const shift = `${Math.ceil((age + parseDuration(scope.since)) / 1000)}s`;
+    const held = age < BASELINE_KEPT_MS && (await scan({ rules: [rule], baseline_shift: shift, baseline_periods: 1 }));
+    // The rule may have been removed since.
+    if (held && held.state !== "ok" && held.error?.component !== "validation") return held;
+  }
+  const isOld = [...fired.values()].some((at) => Date.now() - at >= BASELINE_KEPT_MS);
+  const caveat = "It fired over a day ago, so a level that has lasted since then now counts as normal.";
+  return isOld ? { ...now, summary: `${now.summary}\n${caveat}` } : now;
 }

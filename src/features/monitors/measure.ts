@@ -2,11 +2,14 @@ import type { Monitors } from "../../config/sections/monitors.ts";
 import { readCondition } from "../../query/condition.ts";
 import { and, equals } from "../../query/predicate.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
+import type { ScanResult } from "../scan/index.ts";
 
 /** One look at an alert's data. */
 export interface Reading {
-  readonly fires: boolean;
+  /** The rules or series that fire. */
+  readonly causes: readonly string[];
   readonly summary: string;
+  readonly skipped?: ScanResult["skipped"];
 }
 
 type Alert = Monitors["alert"];
@@ -20,12 +23,13 @@ async function readCount({ signal = "logs", query, condition = "" }: Alert, cont
   // Too few records prove nothing while some may be missing.
   const canTell = comparison?.isFloor || context.evidence.status === "complete";
   return {
-    fires: Boolean(canTell && comparison?.holds(count)) && context.evidence.status !== "no_data",
+    causes: canTell && comparison?.holds(count) && context.evidence.status !== "no_data" ? [signal] : [],
     summary: `${count} ${signal}${query ? ` match ${query}` : ""} (fires when ${condition})`,
   };
 }
 
-async function readMetric({ metric = "", query, condition = "" }: Alert, context: Context): Promise<Reading> {
+async function readMetric(alert: Alert, fired: readonly string[], context: Context): Promise<Reading> {
+  const { metric = "", query, condition = "" } = alert;
   const { metrics, evidence } = context;
   const where = and(equals("metric", metric), await metrics.filter(query));
   const [{ groups }] = await metrics.aggregate([
@@ -40,16 +44,23 @@ async function readMetric({ metric = "", query, condition = "" }: Alert, context
     .slice(0, MOST_SERIES_NAMED)
     .map(({ name, reading }) => `${name} ${Number(reading.toPrecision(4))}`);
   const summary = `${metric} is ${condition} in ${beyond.length} of ${series.length} series`;
-  return { fires: beyond.length > 0, summary: beyond.length > 0 ? `${summary}: ${named.join(", ")}` : summary };
+  if (beyond.length > 0) {
+    const causes = beyond.slice(0, MOST_SERIES_NAMED).map(({ name }) => name);
+    return { causes, summary: `${summary}: ${named.join(", ")}` };
+  }
+  const reporting = new Set(series.map(({ name }) => context.mask.text(name)));
+  const gone = fired.filter((name) => !reporting.has(name)).slice(0, MOST_SERIES_NAMED);
+  const caveat = gone.length > 0 ? `. Not seen to recover, as they no longer report: ${gone.join(", ")}` : "";
+  return { causes: [], summary: summary + caveat };
 }
 
 /** An alert's condition as a tool, so that it gets the window, mask and evidence of any other call. */
-export const conditionTool = (alert: Alert) =>
+export const conditionTool = (alert: Alert, fired: readonly string[]) =>
   defineTool({
     name: "This alert",
     description: "Judges an alert's condition.",
     roles: ["core"],
     needs: [alert.metric ? "metrics" : (alert.signal ?? "logs")],
     input: windowArgs("15m"),
-    run: (_args, context) => (alert.metric ? readMetric(alert, context) : readCount(alert, context)),
+    run: (_args, context) => (alert.metric ? readMetric(alert, fired, context) : readCount(alert, context)),
   });

@@ -1,12 +1,25 @@
+import { realPath } from "../../config/paths.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Caller } from "../../tools/define.ts";
 
-/** Monitors belong to a config file, whose instances and connections they name. */
-export const projectOf = ({ file }: Config): string => file ?? "";
+const projects = new Map<string, string>();
 
-/** The rights with which a monitor runs later: its author's, but never those of a person at a terminal. */
-export function ownerOf({ name, role, tier, instances, atTerminal }: Caller): Caller {
-  return atTerminal && !role && !tier ? OPERATOR : { name, role, tier, instances };
+/** Monitors belong to a config file, whose instances and connections they name, by whichever link it is opened. */
+export function projectOf({ file }: Config): string {
+  if (!file) return "";
+  const project = projects.get(file) ?? realPath(file);
+  projects.set(file, project);
+  return project;
+}
+
+/**
+ * The rights with which a monitor runs later: its author's, but never those of a person at a terminal.
+ * The watcher may not have the limits of the server on which it was saved, so "all" is stored as what it meant there.
+ */
+export function ownerOf({ name, role, tier, instances, atTerminal, onlyNarrows }: Caller, server: Config): Caller {
+  if (atTerminal && !role && !tier) return OPERATOR;
+  const isCapped = role === "all" && (server.role || onlyNarrows);
+  return isCapped ? { name, role: server.role, tier: "deep", instances } : { name, role, tier, instances };
 }
 
 export const OPERATOR: Caller = { name: "operator", tier: "deep" };

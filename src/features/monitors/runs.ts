@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Config } from "../../config/schema.ts";
+import type { Monitors } from "../../config/sections/monitors.ts";
+import { clip } from "../../output/values.ts";
 import { createClock } from "../../query/clock.ts";
 import { invalid } from "../../query/errors.ts";
 import { type State, stateOf, storedState } from "../../state/index.ts";
-import type { Caller } from "../../tools/define.ts";
+import type { Caller, Context } from "../../tools/define.ts";
 import type { Notice } from "../notify/index.ts";
 import type { Viewer } from "./definitions.ts";
+import { subjectOf, windowOf } from "./judge.ts";
 import { maySee, projectOf } from "./owner.ts";
 import type { StepResult } from "./steps.ts";
 
@@ -15,6 +18,7 @@ const HEADLINES = {
   no_data: "NO DATA (cannot be judged)",
   failed: "FAILED (cannot be judged)",
   recovered: "WATCHING AGAIN (not firing)",
+  withdrawn: "WITHDRAWN (no longer judged)",
   workflow: "WORKFLOW",
 };
 
@@ -43,9 +47,19 @@ interface Delivery {
   problem: string | null;
 }
 
+/** Whom a run is for, and what it is about: an alert's definition and files, or only an instance. */
+type Audience = { notify: string[]; instance?: string } | (Monitors["alert"] & { data: string });
+
 const RUNS_KEPT = 2000;
 
-function noticeOf({ at, name, event, summary, steps }: Run, instance: string | undefined, config: Config): Notice {
+function aboutOf(to: Audience): string[] {
+  if (!("data" in to)) return [];
+  const files = to.data && ` of ${clip(to.data, 200)}`;
+  return [to.description ?? "", `Watches ${subjectOf(to)} over the last ${windowOf(to)}${files}.`];
+}
+
+function noticeOf({ at, name, event, summary, steps }: Run, to: Audience, config: Config): Notice {
+  const { instance } = to;
   const time = createClock(config.timezone).format(at);
   const sections = steps.map(({ tool, status, text }) => {
     const title = tool === "root_cause" ? "Diagnosis" : tool;
@@ -53,16 +67,16 @@ function noticeOf({ at, name, event, summary, steps }: Run, instance: string | u
   });
   const headline = `${HEADLINES[event]}: ${name}${instance ? ` on ${instance}` : ""}, ${time}`;
   return {
-    text: [`${headline}\n${summary}`.trim(), ...sections].join("\n\n"),
+    text: [[headline, summary, ...aboutOf(to)].filter(Boolean).join("\n"), ...sections].join("\n\n"),
     // A delivery can be repeated when its answer is lost; the id tells a receiver so.
     facts: { id: randomUUID(), alert: name, state: event, instance, time, summary, steps },
   };
 }
 
 /** Records the run and queues its message for each connection, as one change. Returns the run's id. */
-export function recordRun(state: State, config: Config, run: Run, to: { notify: string[]; instance?: string }): number {
+export function recordRun(state: State, config: Config, run: Run, to: Audience): number {
   const project = projectOf(config);
-  const notice = JSON.stringify(noticeOf(run, to.instance, config));
+  const notice = JSON.stringify(noticeOf(run, to, config));
   return state.transaction(() => {
     const values = [run.at, JSON.stringify(run.owner), run.name, run.event, run.summary, JSON.stringify(run.steps)];
     state.run("INSERT INTO monitor_runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", project, ...values);
@@ -108,15 +122,21 @@ export async function listRuns({ name, limit }: { name?: string; limit: number }
   return { total: matching.length, runs };
 }
 
-export async function getRun(id: number, viewer: Viewer) {
+export async function getRun(id: number, viewer: Context) {
   const { rows, shown } = await visibleRuns(viewer);
   const row = rows.find((each) => each.id === id);
   if (!row) throw invalid("unknown_run", `There is no run ${id}. list_runs has the ids.`);
   const stored = (await stateOf(viewer.config)).get<Stored>("SELECT steps FROM monitor_runs WHERE id = ?", id);
-  return { ...shown(row), steps: JSON.parse(stored?.steps ?? "[]") as StepResult[] };
+  const held = new Set((await viewer.tools()).map(({ name }) => name));
+  const steps = (JSON.parse(stored?.steps ?? "[]") as StepResult[]).map((step) =>
+    held.has(step.tool) || step.status === "failed"
+      ? step
+      : { tool: "withheld", status: step.status, text: "This step ran a tool that you do not have." },
+  );
+  return { ...shown(row), steps };
 }
 
-export async function deleteRun(id: number, viewer: Viewer) {
+export async function deleteRun(id: number, viewer: Context) {
   const { deliveries } = await getRun(id, viewer);
   const state = await stateOf(viewer.config);
   state.transaction(() => {

@@ -44,7 +44,8 @@ function diagnosisOf({ verdict, incident, confidence, candidates, first_error }:
 function resultOf(tool: string, { envelope: { data, error, evidence } }: Result): StepResult {
   if (!data) return { tool, status: "failed", text: error?.message ?? "" };
   const body = tool === "root_cause" ? diagnosisOf(data as Verdict) : render(data);
-  const doubt = evidence.status === "complete" ? "" : `${evidence.notes[0] ?? ""}\n`;
+  const [note = ""] = evidence.notes;
+  const doubt = evidence.status === "complete" || body.includes(note) ? "" : `${note}\n`;
   return { tool, status: evidence.status, text: clip(doubt + body, STEP_CHARS) };
 }
 

@@ -53,7 +53,7 @@ export async function runWorkflow({ name, ...window }: StepScope & { name: strin
   } = (await findMonitor("workflow", name, context)).definition;
   const steps = await runSteps(planned, window, context.invoke);
   for (const { tool, status } of steps) if (status !== "complete") evidence.doubt("partial", `${tool} is ${status}.`);
-  const run = { at: Date.now(), owner: ownerOf(caller), name, event: "workflow", summary, steps } as const;
+  const run = { at: Date.now(), owner: ownerOf(caller, config), name, event: "workflow", summary, steps } as const;
   const id = recordRun(await stateOf(config), config, run, { notify, instance: context.instance || undefined });
   const attempts = await deliver(context, { isEager: true, name });
   if (attempts.some(({ problem }) => problem))

@@ -1,4 +1,5 @@
 import type { ConnectionConfig } from "../../config/sections/connections.ts";
+import { mapText } from "../../output/values.ts";
 
 /** What is sent. A webhook gets the `facts` as JSON fields beside the text. */
 export interface Notice {
@@ -20,7 +21,7 @@ const forSlack = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<",
 
 /** The JSON body for each kind of connection, within what that service accepts. */
 export const BODIES: Record<ConnectionConfig["type"], (notice: Notice) => object> = {
-  webhook: ({ text, facts }) => ({ ...facts, text: cut(withoutMentions(text), 10_000) }),
+  webhook: ({ text, facts }) => mapText({ ...facts, text: cut(text, 10_000) }, withoutMentions),
   slack: ({ text }) => ({
     text: forSlack(cut(withoutMentions(text), 3800)),
     mrkdwn: false,

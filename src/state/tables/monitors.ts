@@ -6,9 +6,10 @@ CREATE TABLE monitors (
   PRIMARY KEY (project, kind, name)
 );
 CREATE TABLE alert_states (
-  project TEXT NOT NULL, name TEXT NOT NULL, started_at INTEGER NOT NULL,
-  state TEXT, summary TEXT, unresolved INTEGER NOT NULL DEFAULT 0, changed_at INTEGER, judged_at INTEGER,
-  PRIMARY KEY (project, name)
+  project TEXT NOT NULL, name TEXT NOT NULL, asks TEXT NOT NULL, data TEXT NOT NULL, alert TEXT,
+  started_at INTEGER NOT NULL, lost_at INTEGER, state TEXT, summary TEXT, fired TEXT NOT NULL DEFAULT '[]',
+  changed_at INTEGER, judged_at INTEGER,
+  PRIMARY KEY (project, name, asks, data)
 );
 CREATE TABLE monitor_runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT NOT NULL, at INTEGER NOT NULL, owner TEXT NOT NULL,
