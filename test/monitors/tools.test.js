@@ -42,6 +42,11 @@ test("an agent saves, reads, runs and deletes each kind", async () => {
     ["save_alert", { name: "x", rules: ["crash"], condition: "> 1" }, "invalid_argument"],
     ["save_workflow", { name: "x", steps: [{ tool: "delete_alert", args: { name: "panics" } }] }, "not_read_only"],
     ["call_tool", { name: "delete_alert", arguments: { name: "panics" } }, "not_read_only"],
+    [
+      "save_dashboard",
+      { name: "x", panels: [{ title: "x", tool: "view_dashboard", args: { name: "main" } }] },
+      "invalid_argument",
+    ],
     ["delete_workflow", { name: "tally" }, "in_use"],
   ];
   for (const [tool, args, code] of refusals) expect((await call(tool, args)).error?.code).toBe(code);

@@ -38,6 +38,7 @@ export const dashboardKeys = {
   since: duration().optional().describe("The window of the panels that set none"),
   panels: z
     .array(z.strictObject({ title: z.string().min(1).max(100), ...toolCall }))
+    .refine((panels) => panels.every(({ tool }) => tool !== "view_dashboard"), "a panel cannot be a dashboard")
     .min(1)
     .max(MOST_PANELS),
 };
