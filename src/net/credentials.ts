@@ -22,6 +22,18 @@ export function withoutCredentials(text: string, credentials: Credentials): stri
   return withoutSecrets(text, [authorizationOf(credentials)?.split(" ")[1] ?? "", ...Object.values<string>(parts)]);
 }
 
+/** Neither a word nor a number, either of which may stand in a good reply for another reason. */
+const isDistinctive = (secret: string) => secret.length >= 20 || (/[a-z]/i.test(secret) && /[^a-z._-]/i.test(secret));
+
+/** The same for a reply that has succeeded, since backends also complain inside HTTP 200. Its data must stay whole. */
+export function withoutDistinctiveCredentials(text: string, credentials: Credentials): string {
+  const { kind: _, username = "", ...secrets }: Record<string, string> = credentials;
+  // A token that is sent as the user name goes with the password "token".
+  const named = secrets.password === "token" ? username : "";
+  const sent = [authorizationOf(credentials)?.split(" ")[1] ?? "", named, ...Object.values(secrets)];
+  return withoutSecrets(text, sent.filter(isDistinctive));
+}
+
 export function withoutSecrets(text: string, secrets: readonly string[] = []): string {
   return secrets.reduce(
     (clean, secret) => (secret.length < SHORTEST_SECRET ? clean : clean.replaceAll(secret, "…")),

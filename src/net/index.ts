@@ -5,8 +5,9 @@ import type { Dispatcher } from "undici";
 import type { Connection } from "../config/connection.ts";
 import type { Config } from "../config/schema.ts";
 import { InquestError } from "../query/errors.ts";
+import { isNestedOver } from "../query/nesting.ts";
 import type { Client, Reply, Request, Service } from "./client-types.ts";
-import { authorizationOf, withoutCredentials, withoutSecrets } from "./credentials.ts";
+import { authorizationOf, withoutCredentials, withoutDistinctiveCredentials, withoutSecrets } from "./credentials.ts";
 import { dispatcherFor } from "./dispatcher.ts";
 import { type Peer, sizeFailure, statusFailure, timeoutFailure, transportFailure } from "./failures.ts";
 import { baseUrlOf, urlOf } from "./target.ts";
@@ -15,6 +16,7 @@ export type * from "./client-types.ts";
 
 const MOST_RETRIES = 2;
 const LONGEST_WAIT_MS = 10_000;
+const MOST_LEVELS = 500;
 const LARGE_INTEGER = /[:,[]\s*-?\d{16,}\s*[,}\]]/;
 
 /** How long a busy service asks us to wait, if that is short enough to be worth it. */
@@ -36,13 +38,19 @@ async function textOf(body: AsyncIterable<Buffer>, peer: Peer): Promise<string> 
 }
 
 function parseJson(text: string, { name, host, connection }: Peer): unknown {
+  const refusal = (what: string) =>
+    new InquestError(name, "invalid_response", `${name} at ${host} ${what}; check ${connection.nameOf("url")}.`);
+  let body: unknown;
   try {
-    if (!LARGE_INTEGER.test(text)) return JSON.parse(text);
-    return JSONParse(text, (_key, value) => (typeof value === "bigint" ? String(value) : value));
+    body = LARGE_INTEGER.test(text)
+      ? JSONParse(text, (_key, value) => (typeof value === "bigint" ? String(value) : value))
+      : JSON.parse(text);
   } catch {
-    const message = `${name} at ${host} did not answer in JSON; check ${connection.nameOf("url")}.`;
-    throw new InquestError(name, "invalid_response", message);
+    throw refusal("did not answer in JSON");
   }
+  if (isNestedOver(MOST_LEVELS, body))
+    throw refusal(`answered with JSON that is nested over ${MOST_LEVELS} levels deep`);
+  return body;
 }
 
 /** The one way out to the network. It sends only the service's routes, and follows no redirect. */
@@ -72,7 +80,7 @@ export function createClient(service: Service, connection: Connection, config: C
     if (delay !== undefined)
       return sleep(delay, undefined, { signal }).then(() => exchange(url, request, signal, retries + 1));
     const status = response.statusCode;
-    const text = status < 300 ? received : withoutCredentials(received, connection.credentials);
+    const text = (status < 300 ? withoutDistinctiveCredentials : withoutCredentials)(received, connection.credentials);
     if (status >= 300 && !accept.includes(status)) throw statusFailure(peer, status, text);
     return { status, text, type: response.headers["content-type"]?.toString(), json: () => parseJson(text, peer) };
   }

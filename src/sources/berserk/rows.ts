@@ -5,6 +5,7 @@ import { narrow } from "./condition.ts";
 import { TAKEN } from "./layout.ts";
 import { type Pipeline, type Scope, startPipeline, storedWindow } from "./pipeline.ts";
 import { type Cells, numberIn, type Statement, textIn } from "./session.ts";
+import { malformed } from "./transport.ts";
 
 const BLANK = {
   logs: { message: "" },
@@ -14,8 +15,16 @@ const BLANK = {
 
 const columnFor = (field: string) => `_${field.replace(".", "_")}`;
 
+function parsedBag(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw malformed("holds attributes that are not JSON");
+  }
+}
+
 export function bagIn(cell: unknown): [string, Scalar][] {
-  const bag: unknown = typeof cell === "string" && cell.startsWith("{") ? JSON.parse(cell) : cell;
+  const bag: unknown = typeof cell === "string" && cell.startsWith("{") ? parsedBag(cell) : cell;
   if (typeof bag !== "object" || bag === null) return [];
   return Object.entries(bag).flatMap(([key, value]) =>
     value === null || value === "" ? [] : [[key, typeof value === "object" ? JSON.stringify(value) : value]],

@@ -20,10 +20,13 @@ export interface Statement {
   readonly columns: readonly string[];
 }
 
+const isCount = (cell: unknown) => (numberIn(cell) ?? -1) >= 0;
+
 function resultOf({ columns }: Statement, table: NativeTable | undefined, reply: Reply): Result {
   const places = columns.map((name) => table?.columns.findIndex((column) => column.name === name) ?? -1);
   if (!table || places.includes(-1)) throw malformed("lacks a column that was asked for");
   const rows = table.rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[places[at] ?? 0]])));
+  if (columns.includes("n") && !rows.every(({ n }) => isCount(n))) throw malformed("holds an impossible count");
   return { rows, gaps: reply.gaps, droppedGroups: reply.droppedGroups };
 }
 
@@ -67,5 +70,7 @@ export function numberIn(cell: unknown): number | null {
   return Number.isFinite(number) ? number : null;
 }
 
-export const textIn = (cell: unknown): string | null =>
-  cell === null || cell === undefined || cell === "" ? null : String(cell);
+export function textIn(cell: unknown): string | null {
+  if (cell === null || cell === undefined || cell === "") return null;
+  return typeof cell === "object" ? JSON.stringify(cell) : String(cell);
+}

@@ -5,7 +5,7 @@ import type { Signal } from "../../query/records.ts";
 import type { Answer } from "../../query/source.ts";
 import { type Cells, cellsOf } from "./cells.ts";
 import { type Compiler, valuesOf } from "./compiler.ts";
-import { type Bucket, child, type Dsl, ENDED_EARLY, malformed } from "./replies.ts";
+import { type Bucket, bucketsOf, child, type Dsl, ENDED_EARLY, malformed, objectShape, shaped } from "./replies.ts";
 
 /** Each shard ranks at least this many values, so that the top of them all is nearly always exact. */
 const SHARD_TERMS = 1000;
@@ -27,11 +27,11 @@ async function topGroups<S extends Signal>(
     top: { terms, aggs: cells.aggs },
     rest: { missing: { field: column.stored }, aggs: cells.aggs },
   });
-  const { buckets = [], doc_count_error_upper_bound: error } = child(whole, "top");
-  if (error) {
+  const top = child(whole, "top");
+  if (top.doc_count_error_upper_bound) {
     gaps.add(`${column.stored} has too many values to rank exactly across shards, so its top counts may be too low.`);
   }
-  return [...buckets.flatMap((bucket) => cells.read(bucket, [bucket.key])), ...cells.read(child(whole, "rest"))];
+  return [...bucketsOf(top).flatMap((bucket) => cells.read(bucket, [bucket.key])), ...cells.read(child(whole, "rest"))];
 }
 
 /** Every group, exactly, in pages that stay under the engine's limit of buckets. */
@@ -51,11 +51,12 @@ async function allGroups<S extends Signal>(plan: Aggregation<S>, cells: Cells<S>
   while (groups.length <= DEFAULT_GROUP_LIMIT) {
     const composite = { sources, size: cells.pageSize, after };
     const whole = await run({ page: { composite, aggs: cells.aggs } });
-    const { buckets = [], after_key } = child(whole, "page");
+    const page = child(whole, "page");
+    const buckets = bucketsOf(page);
     unplaced ??= whole.doc_count ?? 0;
     for (const bucket of buckets) {
       unplaced -= bucket.doc_count ?? 0;
-      const key = bucket.key as Dsl;
+      const key = shaped(bucket.key, objectShape, "key for a bucket");
       const stored = cells.columns.map((_, at) => key[`k${at}`]);
       groups.push(...cells.read(bucket, stored, width && plan.window.from + (Number(key.time) - start)));
     }
@@ -63,7 +64,7 @@ async function allGroups<S extends Signal>(plan: Aggregation<S>, cells: Cells<S>
       if (unplaced > 0) compiler.gaps.add(ENDED_EARLY);
       return groups;
     }
-    after = after_key;
+    after = page.after_key;
   }
   compiler.gaps.add(`There are over ${DEFAULT_GROUP_LIMIT} groups, so the largest may be among those not read.`);
   return groups;

@@ -5,7 +5,7 @@ import { createLayout, type Layout } from "../../query/indexed/index.ts";
 import type { Signal } from "../../query/records.ts";
 import type { Call } from "../../query/source.ts";
 import { type Mapping, readMapping } from "./field-caps.ts";
-import { child, NAME } from "./replies.ts";
+import { bucketsOf, child, NAME } from "./replies.ts";
 import { createSearcher, type Search } from "./searcher.ts";
 
 /** What is known of one signal's indices. */
@@ -41,8 +41,8 @@ async function findUntimed(search: Search, time: string, setting: string, call: 
   const { reply } = await search({ size: 0, track_total_hits: true, query, aggs }, call);
   const total = reply.hits?.total?.value;
   if (!total) return [];
-  const names = child(reply.aggregations, "indices").buckets?.map(({ key }) => key);
-  return [`${total} documents (in ${names?.join(", ")}) have no ${time} and are never searched; narrow ${setting}.`];
+  const names = bucketsOf(child(reply.aggregations, "indices")).map(({ key }) => key);
+  return [`${total} documents (in ${names.join(", ")}) have no ${time} and are never searched; narrow ${setting}.`];
 }
 
 async function readCatalog<S extends Signal>(signal: S, client: Client, settings: SourceSettings, call: Call) {

@@ -3,7 +3,7 @@ import type { Aggregation, Group } from "../../query/plan.ts";
 import type { Signal } from "../../query/records.ts";
 import type { Compiler } from "./compiler.ts";
 import { metricOf } from "./measures.ts";
-import { type Bucket, child, type Dsl } from "./replies.ts";
+import { type Bucket, bucketsOf, child, type Dsl } from "./replies.ts";
 import { byTime, rowOf } from "./rows.ts";
 
 /** Buckets in one answer. The engine's default limit is 65,535. */
@@ -15,7 +15,7 @@ const MOST_EXAMPLES_A_PAGE = 5000;
 function keyOf(key: unknown, { kind, scale }: Column): string | null {
   if (key === null || key === undefined) return null;
   if (kind === "boolean") return String(Boolean(key));
-  if (kind === "time") return new Date(Number(key)).toISOString();
+  if (kind === "time") return new Date(Number(key)).toJSON();
   if (typeof key !== "number") return String(key);
   if (scale !== 1) return String(Number((key * scale).toPrecision(15)));
   const isFloat = !Number.isInteger(key) && Math.fround(key) === key;
@@ -41,9 +41,9 @@ export function cellsOf<S extends Signal>(plan: Aggregation<S>, compiler: Compil
 
   function read(whole: Bucket, stored: readonly unknown[] = [], bucket?: number): Group<S>[] {
     const keys = columns.map((column, at) => keyOf(stored[at], column));
-    const parts = isSliced ? child(whole, "slices").buckets : [whole];
+    const parts = isSliced ? bucketsOf(child(whole, "slices")) : [whole];
     return slices.flatMap((slice, at) => {
-      const part = parts?.[at];
+      const part = parts[at];
       if (!part || (isGrouped && !part.doc_count)) return [];
       const hit = plan.example && child(part, "example").hits?.hits[0];
       const values = Object.fromEntries(metrics.map(([name, metric]) => [name, metric.read(part)]));

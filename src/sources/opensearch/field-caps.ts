@@ -1,20 +1,19 @@
+import { z } from "zod";
 import type { Client, Route } from "../../net/index.ts";
 import { InquestError } from "../../query/errors.ts";
 import type { IndexField } from "../../query/indexed/index.ts";
 import type { Call } from "../../query/source.ts";
-import { type Cause, failureOf, malformed, NAME } from "./replies.ts";
+import { causeShape, failureOf, malformed, NAME, shaped } from "./replies.ts";
 
 export const FIELD_CAPS: Route = { method: "GET", path: "/:index/_field_caps" };
 
 /** For each field, what it can do under each of the types that the indices give it. */
-type Caps = Readonly<Record<string, Readonly<Record<string, { searchable: boolean; metadata_field?: boolean }>>>>;
+const capsShape = z.record(z.string(), z.record(z.string(), z.object({ metadata_field: z.boolean().optional() })));
+type Caps = z.output<typeof capsShape>;
 
-interface CapsReply {
-  readonly indices?: readonly string[];
-  readonly fields?: Caps;
-  readonly failed_indices?: number;
-  readonly error?: Cause;
-}
+const replyShape = z
+  .object({ indices: z.array(z.string()), fields: capsShape, failed_indices: z.number(), error: causeShape })
+  .partial();
 
 export interface Mapping {
   readonly indices: readonly string[];
@@ -70,7 +69,7 @@ function fieldsOf(caps: Caps): IndexField[] {
 export async function readMapping(client: Client, index: string, setting: string, call: Call): Promise<Mapping> {
   const request = { ...FIELD_CAPS, params: { index }, query: { fields: "*" }, accept: [400, 404] };
   const reply = await client.send(request, call);
-  const said = /^\s*\{/.test(reply.text) ? (reply.json() as CapsReply) : {};
+  const said = /^\s*\{/.test(reply.text) ? shaped(reply.json(), replyShape, "list of fields") : {};
   const { indices, fields: caps, failed_indices: failed, error } = said;
   if (error?.type === "index_not_found_exception" || indices?.length === 0) {
     const what = error?.reason ?? "no open index matches it";

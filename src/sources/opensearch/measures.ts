@@ -1,6 +1,6 @@
 import type { Measure } from "../../query/plan.ts";
 import { type Compiler, valuesOf } from "./compiler.ts";
-import { type Bucket, child, type Dsl } from "./replies.ts";
+import { type Bucket, bucketsOf, child, type Dsl } from "./replies.ts";
 import { byColumn, byTime } from "./rows.ts";
 
 /** How a measure is asked of a bucket, and read from it. */
@@ -25,7 +25,7 @@ function distinct(field: string, name: string, isGrouped: boolean, compiler: Com
   if (!column) return constant(0);
   if (column.values) {
     const filters = column.values.map((value) => compiler.filter({ kind: "equals", field, values: [value] }));
-    const read = (bucket: Bucket) => child(bucket, name).buckets?.filter(({ doc_count }) => doc_count).length ?? 0;
+    const read = (bucket: Bucket) => bucketsOf(child(bucket, name)).filter(({ doc_count }) => doc_count).length;
     return { aggs: { [name]: { filters: { filters } } }, buckets: filters.length, read };
   }
   const precision_threshold = isGrouped ? PRECISE_IN_GROUPS : PRECISE_ALONE;

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { InquestError, invalid } from "../../query/errors.ts";
 
 export const NAME = "opensearch";
@@ -5,56 +6,76 @@ export const NAME = "opensearch";
 /** A part of a request, in the engine's query language. */
 export type Dsl = Readonly<Record<string, unknown>>;
 
-export interface Hit {
-  readonly _index: string;
-  readonly _id: string;
-  readonly _source?: Readonly<Record<string, unknown>>;
-  readonly sort: readonly (string | number | null)[];
-}
+const count = z.int().min(0);
+export const objectShape = z.custom<Dsl>((value) => typeof value === "object" && value !== null);
 
+const hitShape = z.object({
+  _index: z.string(),
+  _id: z.string(),
+  _source: objectShape.optional(),
+  sort: z.array(z.union([z.string(), z.number(), z.null()])),
+});
+
+const resultShape = z.looseObject({
+  key: z.unknown().optional(),
+  doc_count: count.optional(),
+  after_key: objectShape.optional(),
+  doc_count_error_upper_bound: z.number().optional(),
+  value: z.union([z.number(), z.string()]).nullish(),
+  values: z.array(z.object({ value: z.union([z.number(), z.string()]).nullable() })).optional(),
+  hits: z.object({ hits: z.array(hitShape) }).optional(),
+});
+
+const bucketsShape = z.array(resultShape.extend({ doc_count: count }));
+
+export const causeShape = z.object({
+  type: z.string().nullish(),
+  reason: z.string().nullish(),
+  get caused_by() {
+    return causeShape.nullish();
+  },
+  get root_cause() {
+    return z.array(causeShape).nullish();
+  },
+});
+
+const failures = z.array(z.object({ index: z.string().nullish(), reason: causeShape.nullish() }));
+const searchShape = z.object({
+  status: z.number().optional(),
+  error: causeShape.optional(),
+  timed_out: z.boolean().optional(),
+  terminated_early: z.boolean().optional(),
+  _shards: z.object({ total: count, successful: count, failures: failures.optional() }).optional(),
+  _clusters: z.object({ total: count, successful: count }).optional(),
+  hits: z
+    .object({ total: z.object({ value: count, relation: z.string().optional() }).optional(), hits: z.array(hitShape) })
+    .optional(),
+  aggregations: objectShape.optional(),
+});
+export const multiSearchShape = z.object({ responses: z.array(searchShape) });
+
+export type Hit = z.output<typeof hitShape>;
 /** The result of any aggregation, or one of its buckets. Sub-aggregations stand beside these keys: see `child`. */
-export interface Bucket {
-  readonly key?: unknown;
-  readonly doc_count?: number;
-  readonly buckets?: readonly Bucket[];
-  readonly after_key?: Dsl;
-  readonly doc_count_error_upper_bound?: number;
-  readonly value?: number | string | null;
-  readonly values?: readonly { readonly value: number | null }[];
-  readonly hits?: { readonly hits: readonly Hit[] };
-}
-
-export interface Cause {
-  readonly type?: string;
-  readonly reason?: string;
-  readonly caused_by?: Cause;
-  readonly root_cause?: readonly Cause[];
-}
-
-export interface SearchReply {
-  readonly status?: number;
-  readonly error?: Cause;
-  readonly timed_out?: boolean;
-  readonly terminated_early?: boolean;
-  readonly _shards?: { total: number; successful: number; failures?: readonly { index?: string; reason?: Cause }[] };
-  readonly _clusters?: { total: number; successful: number };
-  readonly hits?: {
-    readonly total?: { readonly value: number; readonly relation?: string };
-    readonly hits: readonly Hit[];
-  };
-  readonly aggregations?: Bucket;
-}
+export type Bucket = z.output<typeof resultShape>;
+export type SearchReply = z.output<typeof searchShape>;
+type Cause = z.output<typeof causeShape>;
 
 export const ENDED_EARLY = "The cluster ended the search early.";
 
 export const malformed = (lacks: string): InquestError =>
   new InquestError(NAME, "invalid_response", `The answer has no ${lacks}; check that the URL is the cluster's own.`);
 
-export function child(bucket: Bucket | undefined, name: string): Bucket {
-  const found = (bucket as Readonly<Record<string, Bucket>> | undefined)?.[name];
-  if (!found) throw malformed("result for an aggregation");
-  return found;
+/** A reply of another shape is an error, so that it can never pass for an empty result. */
+export function shaped<Shape extends z.ZodType>(value: unknown, shape: Shape, what: string): z.output<Shape> {
+  const { data, error } = shape.safeParse(value);
+  if (error) throw malformed(what);
+  return data;
 }
+
+export const child = (parent: Dsl | undefined, name: string): Bucket =>
+  shaped(parent?.[name], resultShape, "result for an aggregation");
+
+export const bucketsOf = ({ buckets }: Bucket): Bucket[] => shaped(buckets, bucketsShape, "buckets");
 
 function innermost(cause: Cause): Cause {
   const inner = cause.caused_by ?? cause.root_cause?.[0];

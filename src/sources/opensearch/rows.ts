@@ -5,7 +5,7 @@ import type { Row, Signal } from "../../query/records.ts";
 import type { Answer } from "../../query/source.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { type Compiler, valuesOf } from "./compiler.ts";
-import { type Dsl, type Hit, NAME } from "./replies.ts";
+import { type Dsl, type Hit, malformed, NAME } from "./replies.ts";
 import { MOST_HITS } from "./searcher.ts";
 
 /** A page of large documents that is over the size cap is asked for again in smaller ones, down to this. */
@@ -30,7 +30,8 @@ export function rowOf<S extends Signal>(hit: Hit, { catalog, inNanos }: Compiler
   if (!hit._source) {
     throw new InquestError(NAME, "no_source", `${hit._index} keeps no _source, so its documents cannot be read.`);
   }
-  const indexed = hit.sort.at(-2) ?? 0;
+  const indexed = String(hit.sort.at(-2));
+  if (!/^-?\d+$/.test(indexed)) throw malformed("time for a document");
   const timestamp = inNanos ? Number(BigInt(indexed) / 1000n) / 1000 : Number(indexed);
   return { ...catalog.layout.record(hit._source), timestamp, ref: refOf(hit) } as Row<S>;
 }

@@ -1,7 +1,7 @@
 import { JSONStringify } from "json-with-bigint";
 import type { Client, Route } from "../../net/index.ts";
 import type { Call } from "../../query/source.ts";
-import { type Dsl, gapsOf, malformed, type SearchReply } from "./replies.ts";
+import { type Dsl, gapsOf, malformed, multiSearchShape, type SearchReply, shaped } from "./replies.ts";
 
 export const MULTI_SEARCH: Route = { method: "POST", path: "/:index/_msearch" };
 
@@ -28,7 +28,7 @@ export function createSearcher(client: Client, index: string): Search {
     const text = batch.map(({ body }) => `{}\n${JSONStringify(body)}\n`).join("");
     const body = { text, type: "application/x-ndjson" };
     const reply = await client.send({ ...MULTI_SEARCH, params: { index }, body }, call);
-    return (reply.json() as { responses?: SearchReply[] } | null)?.responses ?? [];
+    return shaped(reply.json(), multiSearchShape, "search result").responses;
   }
 
   function startBatch(call: Call): Waiting[] {

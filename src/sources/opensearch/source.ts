@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { SourceSettings } from "../../config/source-settings.ts";
 import { createClient, type Route } from "../../net/index.ts";
 import { invalid } from "../../query/errors.ts";
@@ -10,12 +11,15 @@ import { aggregate } from "./aggregate.ts";
 import { createCatalogs } from "./catalog.ts";
 import { createCompiler } from "./compiler.ts";
 import { FIELD_CAPS } from "./field-caps.ts";
-import { NAME } from "./replies.ts";
+import { NAME, shaped } from "./replies.ts";
 import { byTime, pagesOf, readRows, rowOf } from "./rows.ts";
 import { MULTI_SEARCH } from "./searcher.ts";
 import { listStreams, streamOf } from "./streams.ts";
 
 const ABOUT: Route = { method: "GET", path: "/" };
+const aboutShape = z.object({
+  version: z.object({ number: z.string(), distribution: z.string() }).partial().optional(),
+});
 const DUMP = { most: Number.POSITIVE_INFINITY, pageSize: 5000 };
 
 export function openCluster(settings: SourceSettings) {
@@ -50,8 +54,7 @@ export function openCluster(settings: SourceSettings) {
     const about = await client.send({ ...ABOUT, accept: [403, 404] }, call);
     const { value: streams, gaps } = await listStreams(await catalogOf("logs", call), call);
     if (settings.keys.span_index) await catalogOf("spans", call);
-    type About = { version?: { number?: string; distribution?: string } };
-    const { version } = about.status < 300 ? (about.json() as About) : {};
+    const { version } = about.status < 300 ? shaped(about.json(), aboutShape, "version") : {};
     const kind = version ? (version.distribution ?? "elasticsearch") : (settings.keys.type ?? NAME);
     const detail = `${streams.length} indices or data streams of logs`;
     return { value: { kind, version: version?.number, detail }, gaps };

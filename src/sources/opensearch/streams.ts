@@ -3,7 +3,7 @@ import type { Stream } from "../../query/facets.ts";
 import { suggest } from "../../query/nearest.ts";
 import type { Answer, Call } from "../../query/source.ts";
 import type { Catalog } from "./catalog.ts";
-import { child, type Dsl } from "./replies.ts";
+import { bucketsOf, child, type Dsl } from "./replies.ts";
 
 const BACKING_INDEX = /^(.+:)?(?:partial-|restored-)*\.ds-(.+?)(?:-\d{4}\.\d\d\.\d\d)?-\d{6}$/;
 
@@ -27,7 +27,7 @@ export async function listStreams({ indices, search }: Catalog, call: Call): Pro
   const aggs = { indices: { terms: { field: "_index", size: indices.length * 2 } } };
   const { reply, gaps } = await search({ size: 0, aggs }, call);
   const records = new Map(indices.map((index) => [streamOf(index), 0]));
-  for (const { key, doc_count = 0 } of child(reply.aggregations, "indices").buckets ?? []) {
+  for (const { key, doc_count = 0 } of bucketsOf(child(reply.aggregations, "indices"))) {
     const stream = streamOf(String(key));
     records.set(stream, (records.get(stream) ?? 0) + doc_count);
   }

@@ -1,7 +1,9 @@
+import { z } from "zod";
 import type { SourceSettings } from "../../config/source-settings.ts";
 import type { Client, Request, Route } from "../../net/index.ts";
 import { InquestError } from "../../query/errors.ts";
 import type { Window } from "../../query/plan.ts";
+import { isTime } from "../../query/plausible.ts";
 import type { Call } from "../../query/source.ts";
 
 export const NAME = "prometheus";
@@ -23,17 +25,29 @@ export interface Series {
   readonly points: readonly (readonly [at: number, value: number])[];
 }
 
-interface Body {
-  readonly status?: string;
-  readonly data?: unknown;
-  readonly error?: string;
-  readonly warnings?: readonly string[];
-}
+const bodyShape = z.object({
+  status: z.enum(["success", "error"]),
+  data: z.unknown().optional(),
+  error: z.string().optional(),
+  warnings: z.array(z.string()).nullish(),
+});
 
 type Point = readonly [number, string];
-type Result = { result?: readonly { metric: Labels; value?: Point; values?: readonly Point[] }[] } | null | undefined;
 
-type Rules = { groups?: readonly { rules?: readonly { type?: string; health?: string }[] }[] } | null | undefined;
+/** A reply can hold half a million points, so they are checked where they lie and not copied. */
+const isPoint = (point: unknown) => Array.isArray(point) && isTime(point[0] * 1000) && typeof point[1] === "string";
+const resultShape = z.object({
+  result: z.array(
+    z.object({
+      metric: z.record(z.string(), z.string()),
+      value: z.custom<Point>(isPoint).optional(),
+      values: z.custom<Point[]>((points) => Array.isArray(points) && points.every(isPoint)).optional(),
+    }),
+  ),
+});
+
+const ruleShape = z.object({ type: z.string(), health: z.string() }).partial();
+const rulesShape = z.object({ groups: z.array(z.object({ rules: z.array(ruleShape).nullish() })).nullish() }).nullish();
 
 export const failure = (code: string, message: string) => new InquestError(NAME, code, message);
 
@@ -42,13 +56,16 @@ const seconds = (ms: number) => String(Math.round(ms) / 1000);
 /** The requests behind one answer, and what they leave to be said of it. */
 export function createSession(client: Client, settings: SourceSettings, call: Call) {
   const [queries, gaps, notes] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const strange = () =>
-    failure("invalid_response", `The answer is not that of Prometheus; check ${settings.connection().nameOf("url")}.`);
+  function shaped<Shape extends z.ZodType>(value: unknown, shape: Shape): z.output<Shape> {
+    const { data, error } = shape.safeParse(value);
+    if (!error) return data;
+    const setting = settings.connection().nameOf("url");
+    throw failure("invalid_response", `The answer is not that of Prometheus; check ${setting}.`);
+  }
 
   async function send(request: Request): Promise<unknown> {
-    const body = (await client.send({ ...request, accept: [422] }, call)).json() as Body | null;
-    if (body?.status === "error") throw failure("query_failed", `Prometheus could not run the query: ${body.error}`);
-    if (body?.status !== "success") throw strange();
+    const body = shaped((await client.send({ ...request, accept: [422] }, call)).json(), bodyShape);
+    if (body.status === "error") throw failure("query_failed", `Prometheus could not run the query: ${body.error}`);
     for (const warning of body.warnings ?? []) gaps.add(`Prometheus warned: ${warning}`);
     return body.data;
   }
@@ -56,8 +73,7 @@ export function createSession(client: Client, settings: SourceSettings, call: Ca
   async function evaluate(route: Route, form: { query: string } & Record<string, string>): Promise<Series[]> {
     queries.add(form.query);
     const body = { text: String(new URLSearchParams(form)), type: "application/x-www-form-urlencoded" };
-    const result = ((await send({ ...route, body })) as Result)?.result;
-    if (!Array.isArray(result)) throw strange();
+    const { result } = shaped(await send({ ...route, body }), resultShape);
     return result.map(({ metric, value, values }) => {
       if (!value && !values) gaps.add("Native histograms are not read.");
       const points: readonly Point[] = values ?? (value ? [value] : []);
@@ -70,8 +86,7 @@ export function createSession(client: Client, settings: SourceSettings, call: Ca
 
   async function list(route: Route, { from, to }: Window): Promise<string[]> {
     const data = (await send({ ...route, query: { start: seconds(from), end: seconds(to) } })) ?? [];
-    if (!Array.isArray(data)) throw strange();
-    return data;
+    return shaped(data, z.array(z.string()));
   }
 
   return {
@@ -79,6 +94,8 @@ export function createSession(client: Client, settings: SourceSettings, call: Ca
     queries,
     gaps,
     notes,
+    /** Epoch milliseconds from a value that `timestamp()` gave. */
+    timeOf: (value: number) => shaped(Math.round(value * 1000), z.number().refine(isTime)),
     /** Without a time, the server's own clock says what now is. */
     instant: (query: string, at?: number) =>
       evaluate(INSTANT, { query, ...(at !== undefined && { time: seconds(at) }) }),
@@ -90,7 +107,7 @@ export function createSession(client: Client, settings: SourceSettings, call: Ca
     /** Undefined where the server does not list its rules, as many that only speak PromQL do not. */
     async alertingRules() {
       try {
-        const data = (await send({ ...RULES, query: { type: "alert", exclude_alerts: "true" } })) as Rules;
+        const data = shaped(await send({ ...RULES, query: { type: "alert", exclude_alerts: "true" } }), rulesShape);
         return (data?.groups ?? []).flatMap(({ rules }) => rules ?? []).filter(({ type }) => type === "alerting");
       } catch (error) {
         if (call.abort.aborted || !(error instanceof InquestError)) throw error;

@@ -1,9 +1,11 @@
 // Free-form KQL, confined to the configured table.
+
 import type { Config } from "../../../config/schema.ts";
 import type { Native, NativeQuery, NativeTable } from "../../../query/native.ts";
 import { located, MAX_ERRORS, refusal, rowsCut, sensitiveField, tooLong } from "../../../query/native-text.ts";
 import { riskOf } from "../../../query/risk.ts";
 import type { Answer, Call } from "../../../query/source.ts";
+import { textIn } from "../session.ts";
 import type { Reply, Transport } from "../transport.ts";
 import { confine, type Pipeline, type Stage } from "./confine.ts";
 import { COLUMNS } from "./dialect.ts";
@@ -100,7 +102,7 @@ export function createNative({ transport, isSensitive, config }: Options): Nativ
       );
       const nameAt = Math.max(0, tables[0]?.columns.findIndex(({ name }) => /^(?:table_?)?name$/i.test(name)) ?? 0);
       const columns = Object.entries(COLUMNS).flatMap(([name, type]) => (isSensitive(name) ? [] : [{ name, type }]));
-      const names = (tables[0]?.rows ?? []).map((row) => String(row[nameAt]));
+      const names = (tables[0]?.rows ?? []).flatMap((row) => textIn(row[nameAt]) ?? []);
       return {
         value: names.map((name) => ({ name, columns: name === transport.table ? columns : [] })),
         queries: [".show tables"],

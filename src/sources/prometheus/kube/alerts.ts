@@ -66,7 +66,7 @@ export async function readAlerts(target: Target, session: Session): Promise<{ al
       severity: severityOf(labels),
       summary: labels.summary ?? name,
       labels,
-      at: Math.round(seconds * 1000),
+      at: session.timeOf(seconds),
     }));
   });
   return { alerts, blind: alerts.length === 0 ? await blindnessOf(session) : undefined };

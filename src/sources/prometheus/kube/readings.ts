@@ -35,7 +35,7 @@ export async function readGauges(
       const times = new Map(pointsOf(`t${at}`));
       for (const [step, value] of pointsOf(`v${at}`)) {
         const time = times.get(step);
-        if (time !== undefined && !byStep.has(step)) byStep.set(step, { value, at: Math.round(time * 1000) });
+        if (time !== undefined && !byStep.has(step)) byStep.set(step, { value, at: session.timeOf(time) });
       }
     }
     // Steps that saw the same sample are one reading.
