@@ -6,8 +6,12 @@ import { pathOf, scopeArgs, targetOf } from "./target.ts";
 
 const SEVERITIES = ["critical", "warning", "info"];
 
+/** Labels come from a facet and not from a reader, so nothing has yet hidden those with a sensitive name. */
+export const maskedLabels = (labels: Alert["labels"], { mask }: Context) =>
+  Object.fromEntries(Object.entries(labels).map(([name, value]) => [name, mask.field(name, value)]));
+
 /** Worst first. */
-export const alertRows = (alerts: readonly Alert[], { clock }: Context) =>
+export const alertRows = (alerts: readonly Alert[], context: Context) =>
   [...alerts]
     .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))
     .map(({ cluster, namespace = null, deployment = null, name, severity, summary, labels, at }) => ({
@@ -17,8 +21,8 @@ export const alertRows = (alerts: readonly Alert[], { clock }: Context) =>
       name,
       severity,
       summary,
-      labels,
-      observed_at: clock.format(at),
+      labels: maskedLabels(labels, context),
+      observed_at: context.clock.format(at),
     }));
 
 /** That nothing fires means something only for a target that exists and still reports. */

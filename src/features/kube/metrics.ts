@@ -5,6 +5,7 @@ import { APPROVED_METRICS, type ApprovedQuery, type ApprovedSeries } from "../..
 import { maxBy } from "../../stats/collections.ts";
 import { type Context, defineTool } from "../../tools/define.ts";
 import { absenceInMetrics } from "./absence.ts";
+import { maskedLabels } from "./alerts.ts";
 import { isFresh, standardOf } from "./freshness.ts";
 import { pathOf, scopeArgs, targetOf } from "./target.ts";
 
@@ -58,7 +59,7 @@ async function answer(query: ApprovedQuery, context: Context) {
       query: reply.queries?.at(-1) ?? query.metric,
       cluster_name: query.cluster,
       series: series.map(({ labels, points }) => ({
-        labels,
+        labels: maskedLabels(labels, context),
         ...(points.length > shown && {
           earlier_points_not_shown: points.length - shown,
           min: maxBy(points, ({ value }) => -value)?.value,

@@ -49,11 +49,15 @@ const LOCAL_PART = /[\p{L}\d_](?:[\p{L}\d_.+-]|%2B|'(?<=\b[od]')|(?<=\p{L})'(?=\
 const NOT_MAIL =
   /\.(?:service|socket|slice|scope|timer|mount|target|device|png|jpe?g|gif|svg|webp|js|mjs|ts|css|json|ya?ml|jar|tgz|gz|log|txt|so|dll|localdomain|localhost)$|\.(?:ec2|compute)\.internal$|\.svc(?:\.cluster\.local)?$|^(?:openssh\.com|libssh\.org)$|^v?\d+\.\d+\.\d/i;
 
+/** A file that is named after a mailbox, such as `ann@example.com.log`. */
+const MAILBOX_FILE = /\.(?:com|org|net|edu|gov|[a-z]{2})\.(?:log|txt|json)(?:\.gz)?$/i;
+
 export const findEmails: Finder = (text, found) =>
   scan(AT_DOMAIN, text, ({ 0: tail, 1: domain = "", index: at }) => {
     const end = at + tail.length;
+    if (NOT_MAIL.test(domain) && !MAILBOX_FILE.test(domain)) return;
     // `user@host:path` is a remote file.
-    if (NOT_MAIL.test(domain) || /^:(?:[/~]|[\w.-]+\/)/.test(text.slice(end, end + 48))) return;
+    if (/^:(?:[/~]|[\w.-]+\/)/.test(text.slice(end, end + 48))) return;
     const before = text.slice(Math.max(0, at - 80), at);
     const local = LOCAL_PART.exec(before);
     if (!local) return;
