@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { invalid } from "../query/errors.ts";
 import { nearest } from "../query/nearest.ts";
+import { isNestedOver } from "../query/nesting.ts";
 import type { Declaration } from "./define.ts";
 
 /** The peers' names for the window. `from_time` comes last because it wins over `range`. */
 const ALIASES = { range: "since", to_time: "until", from_time: "since" } as const;
 const MOST_ARGUMENT_CHARS = 200_000;
+const MOST_ARGUMENT_LEVELS = 32;
 
 const INSTANCE_ARG = { instance: z.string().optional() };
 
@@ -29,6 +31,11 @@ export function inputSchemaOf(tool: Declaration, { listsInstance = false } = {})
   return { ...(schema as JsonSchema), type: "object" };
 }
 
+function shallow<T>(value: T): T {
+  if (!isNestedOver(MOST_ARGUMENT_LEVELS, value)) return value;
+  throw invalid("invalid_argument", `Arguments may be nested at most ${MOST_ARGUMENT_LEVELS} levels deep.`);
+}
+
 function parsedJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -41,7 +48,7 @@ function parsedJson(text: string): unknown {
 function coerced(value: unknown, schema: JsonSchema | undefined): unknown {
   if (schema?.type === "string")
     return typeof value === "number" && Number.isSafeInteger(value) ? String(value) : value;
-  const meant = typeof value === "string" ? (parsedJson(value) ?? value) : value;
+  const meant = typeof value === "string" ? shallow(parsedJson(value) ?? value) : value;
   if (schema?.type === "array")
     return (Array.isArray(meant) ? meant : [value]).map((item) => coerced(item, schema.items));
   if (schema?.type !== "object" || typeof meant !== "object" || meant === null || Array.isArray(meant)) {
@@ -72,6 +79,18 @@ function explain(issue: z.core.$ZodIssue, tool: Declaration): string {
   return `Argument "${issue.path.join(".")}"${isMissing ? " is required" : `: ${issue.message}`}.`;
 }
 
+/** Building a tool's schemas takes longer than many a call, so each is built once. */
+const checkers = new WeakMap<Declaration["input"], { strict: z.ZodObject; plain: JsonSchema }>();
+
+function checkerOf(tool: Declaration) {
+  const checker = checkers.get(tool.input) ?? {
+    strict: z.strictObject({ ...tool.input, ...INSTANCE_ARG }),
+    plain: inputSchemaOf(tool),
+  };
+  checkers.set(tool.input, checker);
+  return checker;
+}
+
 /** A caller's arguments, checked against the tool's declaration. Every tool also takes `instance`. */
 export function parseArguments(
   tool: Declaration,
@@ -81,13 +100,13 @@ export function parseArguments(
   if (typeof raw !== "object" || raw === null || Array.isArray(raw)) {
     throw invalid("invalid_argument", 'Arguments must be a JSON object, such as {"since": "15m"}.');
   }
-  if (JSON.stringify(raw).length > MOST_ARGUMENT_CHARS) {
+  if (JSON.stringify(shallow(raw)).length > MOST_ARGUMENT_CHARS) {
     throw invalid("invalid_argument", `Arguments may hold at most ${MOST_ARGUMENT_CHARS} characters in all.`);
   }
   const named = withoutAliases(raw as Record<string, unknown>, Object.keys(tool.input));
-  const schema = z.strictObject({ ...tool.input, ...INSTANCE_ARG });
+  const { strict, plain } = checkerOf(tool);
   const fallbacks = Object.fromEntries(Object.entries(defaults).filter(([name]) => name in tool.input));
-  const { data, error } = schema.safeParse(coerced({ ...fallbacks, ...named }, inputSchemaOf(tool)));
+  const { data, error } = strict.safeParse(coerced({ ...fallbacks, ...named }, plain));
   if (error) throw invalid("invalid_argument", error.issues.map((issue) => explain(issue, tool)).join(" "));
   const { instance, ...args } = data;
   return { args, instance: instance as string | undefined };

@@ -14,6 +14,8 @@ export interface BaselineArgs {
 export function periodsOf(args: BaselineArgs, { window, wholeData, clock }: Context): Window[] {
   const length = args.baseline ? parseDuration(args.baseline) : undefined;
   const [start, end] = [args.baseline_from, args.baseline_to].map((text) => (text ? clock.parse(text) : undefined));
+  if (wholeData && start !== undefined && start >= window.to)
+    throw invalid("bad_window", `The baseline starts after the data ends (${clock.format(window.to)}); move it back.`);
   if (wholeData && length === undefined && end === undefined) return [{ ...window, from: start ?? window.from }];
 
   const to = end ?? (wholeData ? (start ?? window.from) + (length ?? 0) : window.from);
