@@ -16,7 +16,7 @@ import {
 } from "../query/plan.ts";
 import { all, and, type Predicate } from "../query/predicate.ts";
 import type { Row, Signal } from "../query/records.ts";
-import type { Call, Capabilities, Field, Source } from "../query/source.ts";
+import type { Answer, Call, Capabilities, Field, Source } from "../query/source.ts";
 import type { EvidenceLog } from "./evidence.ts";
 import { refuseSensitivePlan } from "./guard.ts";
 import { checkFields, checkNames } from "./names.ts";
@@ -42,6 +42,15 @@ export interface Coverage {
 
 /** A plan less what the reader fills in. `window` defaults to the call's. */
 export type Ask<Plan> = Omit<Plan, "signal" | "window"> & { readonly window?: Window };
+
+type RowAsk = Omit<Ask<RowQuery>, "sort"> &
+  Partial<Pick<RowQuery, "sort">> & {
+    /** The rows are a sample or a slice that the tool reads for its own ends, so the result does not link to them. */
+    readonly aside?: boolean;
+  };
+
+/** A null link stays, since it speaks for the whole result. */
+const unlinked = <T>(answer: Answer<T>): Answer<T> => (answer.link ? { ...answer, link: undefined } : answer);
 
 const OLDEST_FIRST = { field: "timestamp", order: "asc" } as const;
 
@@ -104,15 +113,17 @@ export class Reader<S extends Signal> {
     return this.#fields;
   }
 
-  async rows(ask: Omit<Ask<RowQuery>, "sort"> & Partial<Pick<RowQuery, "sort">>): Promise<Row<S>[]> {
+  async rows({ aside, ...ask }: RowAsk): Promise<Row<S>[]> {
     const { call, evidence, mask } = this.#scope;
     const query = this.#scoped({ ...ask, sort: ask.sort ?? OLDEST_FIRST });
-    return evidence
-      .take(withoutSecrets(await this.#source.rows<S>(query, call), query.where, mask))
-      .map((row) => mask.row(row));
+    const answer = withoutSecrets(await this.#source.rows<S>(query, call), query.where, mask);
+    return evidence.take(aside ? unlinked(answer) : answer).map((row) => mask.row(row));
   }
 
-  /** One request for the whole batch. A table cut at the default limit makes the result `partial`. */
+  /**
+   * One request for the whole batch. A table cut at the default limit makes the result `partial`. Only the first plan
+   * may give the result its link, so put the question first and its breakdowns after it.
+   */
   async aggregate<const Batch extends readonly Ask<Aggregation>[]>(
     batch: Batch,
   ): Promise<{ -readonly [Index in keyof Batch]: Table<S> }> {
@@ -164,7 +175,8 @@ export class Reader<S extends Signal> {
     return plans.map(({ groupBy = [], limit, where }, index) => {
       const answer = answers[index];
       if (!answer) throw new Error("the source answered fewer aggregations than it was asked");
-      const table = evidence.take(withoutSecrets(answer, where, mask));
+      const shown = withoutSecrets(answer, where, mask);
+      const table = evidence.take(index === 0 ? shown : unlinked(shown));
       if (table.cut && limit === undefined) {
         evidence.doubt("partial", `Only the largest ${table.groups.length} groups of ${this.signal} were read.`);
       }

@@ -44,6 +44,19 @@ describe("through MCP", () => {
     expect(long.notes.join()).not.toMatch(/link/);
   });
 
+  test.each([
+    ["error_summary", {}],
+    ["error_summary", { group_by: "pattern" }],
+    ["error_summary", { query: "service:payment" }],
+    ["log_patterns", {}],
+    ["log_patterns", { query: "service:payment" }],
+  ])("the link of %s %j opens all the lines that it sums up", async (tool, args) => {
+    const { evidence } = await inquest.call(tool, { ...period, ...args });
+    const query = [args.query, tool === "error_summary" && "level:(error OR fatal)"].filter(Boolean).join(" AND ");
+    const [own, whole] = [evidence, await evidenceOf(query)].map(({ link }) => new URL(link).searchParams);
+    expect(Object.fromEntries(own)).toEqual(Object.fromEntries(whole));
+  });
+
   test.each(['"password=9081726354"', 'version:"token: 9081726354abcdef"', "u9081726354@example.com"])(
     "a secret in %s is in neither the link nor the queries",
     async (query) => {

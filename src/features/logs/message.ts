@@ -75,6 +75,7 @@ export const contextAround = defineTool({
         sort: { field: "timestamp", order },
         limit: most,
         commonOnly: true,
+        aside: true,
       });
     const mostTies = Math.min(MOST_TIES, logs.capabilities.maxRows);
     const [earlier, ties, later, [totals]] = await Promise.all([

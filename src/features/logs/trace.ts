@@ -55,7 +55,7 @@ async function logTrail(where: Predicate, limit: number, context: Context): Prom
   const [rows, [table], failures] = await Promise.all([
     logs.rows({ where, limit, commonOnly: true }),
     logs.aggregate([perService(where, isError)]),
-    logs.rows({ where: and(where, isError), limit: 1, commonOnly: true }),
+    logs.rows({ where: and(where, isError), limit: 1, commonOnly: true, aside: true }),
   ]);
   return { rows, services: table.groups, failures };
 }

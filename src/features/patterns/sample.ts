@@ -66,7 +66,7 @@ export async function sampleSightings(
   const limit = Math.min(MOST_ROWS_PER_QUERY, logs.capabilities.maxRows);
   const samples = strata.map(async ({ index, window, where, size, ofErrors }) => {
     if (size === 0) return [];
-    const rows = await logs.rows({ window, where, limit, sort: { field: "timestamp", order: "desc" } });
+    const rows = await logs.rows({ window, where, limit, sort: { field: "timestamp", order: "desc" }, aside: true });
     const share = rows.length < limit ? 1 : Math.max(1, size / rows.length);
     return rows.map((row, n) =>
       rowSighting(row, options, {

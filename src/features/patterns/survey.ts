@@ -66,6 +66,7 @@ async function planTier({ logs }: Context, tier: Tier, options: Options) {
     sort: { field: "timestamp", order: "desc" },
     limit,
     commonOnly: true,
+    aside: true,
   });
   const sightings = rows.flatMap((row) =>
     windows.flatMap(({ from, to }, index) =>

@@ -97,7 +97,7 @@ async function originsOf(where: Predicate, context: Context): Promise<Pick<Row<"
     return [...groupBy(rows, (row) => row.trace_id).values()].flatMap((trace) => deepestFailure(forestOf(trace)) ?? []);
   }
   const isError = await errorFilter(context);
-  const errors = await logs.rows({ where: and(where, isError, exists("trace_id")), ...newest });
+  const errors = await logs.rows({ where: and(where, isError, exists("trace_id")), ...newest, aside: true });
   return onePerTrace((await readTraces(logs, context, { ids: idsOf(errors), where: isError, commonOnly: true })).rows);
 }
 

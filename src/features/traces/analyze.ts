@@ -40,7 +40,8 @@ async function readLines(where: Predicate, start: number | undefined, context: C
   const window =
     start === undefined ? context.window : { ...context.window, from: widened({ from: start, to: start }).from };
   const isError = await errorFilter(context, window);
-  const read = (only: Predicate) => logs.rows({ window, where: only, limit: MOST_LINES, commonOnly: true });
+  const read = (only: Predicate) =>
+    logs.rows({ window, where: only, limit: MOST_LINES, commonOnly: true, aside: true });
   const [errors, first, [table]] = await Promise.all([
     read(and(where, isError)),
     read(where),
