@@ -1,8 +1,9 @@
 // Bundles the CLI, each src/**/NAME.worker.ts as dist/NAME.worker.js, and the console in dist/console.
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { licencesOf } from "./licences.mjs";
 
 const workers = globSync("src/**/*.worker.ts").map((path) => ({ in: path, out: basename(path, ".ts") }));
 
@@ -47,13 +48,14 @@ const forNode = {
   banner: {
     js: 'const require=id=>process.getBuiltinModule("module").createRequire(import.meta.url)(id);',
   },
+  metafile: true,
   logLevel: "warning",
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({ ...forNode, entryPoints: { inquest: "src/cli/main.ts" }, plugins: [englishZod, wholeApp] });
-await build({ ...forNode, entryPoints: workers, plugins: [englishZod] });
-await build({
+const cli = await build({ ...forNode, entryPoints: { inquest: "src/cli/main.ts" }, plugins: [englishZod, wholeApp] });
+const threads = await build({ ...forNode, entryPoints: workers, plugins: [englishZod] });
+const browser = await build({
   entryPoints: ["main.tsx", "main.css", "report.tsx", "index.html", "icon.svg"].map((file) => `console/${file}`),
   outdir: "dist/console",
   bundle: true,
@@ -61,5 +63,7 @@ await build({
   target: "es2023",
   minify: true,
   loader: { ".html": "copy", ".svg": "copy" },
+  metafile: true,
   logLevel: "warning",
 });
+writeFileSync("dist/LICENCES.txt", licencesOf([cli, threads, browser].map(({ metafile }) => metafile)));
