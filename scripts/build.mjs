@@ -1,5 +1,5 @@
 // Bundles the CLI, each src/**/NAME.worker.ts as dist/NAME.worker.js, and the console in dist/console.
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
@@ -42,8 +42,8 @@ const forNode = {
   minifyWhitespace: true,
   minifySyntax: true,
   alias: { "@modelcontextprotocol/server/_shims": "./scripts/mcp-shims.mjs" },
-  // The entry point of jsonc-parser loads its parts in a way that a bundler cannot follow.
-  external: ["jsonc-parser", "@duckdb/node-api", "libsql", "@kusto/language-service-next"],
+  // These are native, or are loaded in a way that a bundler cannot follow. Every other library is bundled.
+  external: Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies),
   // Bundled CommonJS packages still call require() for Node's own modules. Most chunks never do, so it is made on use.
   banner: {
     js: 'const require=id=>process.getBuiltinModule("module").createRequire(import.meta.url)(id);',
