@@ -64,6 +64,11 @@ export async function serve(args, { env, era = 2025 } = {}) {
     stderr: "ignore",
   });
   await client.connect(transport);
+  return callsOn(client);
+}
+
+/** The ways to ask a connected client. */
+export function callsOn(client) {
   const result = (name, input = {}) => client.callTool({ name, arguments: input }, { timeout: 120_000 });
   return {
     client,

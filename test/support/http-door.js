@@ -3,20 +3,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { bin, ERAS, environment } from "./doors.js";
+import { bin, callsOn, ERAS, environment } from "./doors.js";
 
 /** Connects the official client. `call` needs a server with INQUEST_STRUCTURED=1. */
 export async function connect(url, { token, headers, era = 2025, ...transport } = {}) {
   const client = new Client({ name: "test", version: "1" }, { versionNegotiation: ERAS[era] });
   const requestInit = { headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers } };
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit, ...transport }));
-  const result = (name, input = {}) => client.callTool({ name, arguments: input }, { timeout: 120_000 });
-  return {
-    client,
-    call: async (name, input) => (await result(name, input)).structuredContent,
-    text: async (name, input) => (await result(name, input)).content[0].text,
-    close: () => client.close(),
-  };
+  return callsOn(client);
 }
 
 /** Starts `inquest serve --http ARGS` on a free port. `log` fills with the lines of stderr, parsed where JSON. */
