@@ -1,4 +1,5 @@
 import type { Progress } from "../app.ts";
+import { printable } from "../output/escapes.ts";
 import { meter } from "./views/charts.ts";
 
 /** Work that ends sooner shows no bar, which would only flicker. */
@@ -23,7 +24,7 @@ export function progressBar(stream: NodeJS.WriteStream = process.stderr) {
     if (done >= total) clear();
     else if (isTerminal && Date.now() >= nextDraw) {
       const percent = String(Math.floor((done / total) * 100)).padStart(3);
-      const line = `${meter(done / total, BAR_CELLS)} ${percent}% ${message.replace(/\p{Cc}/gu, " ")}`;
+      const line = `${meter(done / total, BAR_CELLS)} ${percent}% ${printable(message)}`;
       // A line that wraps could not be erased.
       stream.write(ERASE_LINE + line.slice(0, (stream.columns || 80) - 1));
       nextDraw = Date.now() + REDRAW_MS;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { printable } from "../output/escapes.ts";
 import { createMask } from "../output/mask/index.ts";
 
 async function trust({ show, revoke }: { show?: boolean; revoke?: boolean }): Promise<void> {
@@ -23,7 +24,7 @@ async function trust({ show, revoke }: { show?: boolean; revoke?: boolean }): Pr
     "  sending the secrets that it names to any URL in it",
     ...included.map((path) => `It includes ${path}.`),
   ];
-  for (const line of lines) console.log(mask.text(line.replace(/\p{Cc}/gu, " ")));
+  for (const line of lines) console.log(mask.text(printable(line)));
 }
 
 export function addTrust(program: Command): void {

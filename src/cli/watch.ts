@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { type AlertReport, type App, InquestError, loadWatcher, messageOf, openApp } from "../app.ts";
+import { plural } from "../output/wording.ts";
 import { appOptionsOf, type DataOptions, EXIT, usingApp, withDataOptions } from "./options.ts";
 
 interface WatchOptions extends DataOptions {
@@ -65,7 +66,7 @@ async function watchAcrossEdits(first: App, options: WatchOptions, report: Alert
   let app: App | undefined = first;
   while (app) {
     const count = await countAlerts(app.config);
-    console.error(`inquest: watching ${count} alert${count === 1 ? "" : "s"}; Ctrl-C stops.`);
+    console.error(`inquest: watching ${plural(count, "alert")}; Ctrl-C stops.`);
     const replaced = new AbortController();
     const watching = watch(app, report, replaced.signal);
     const next: App | undefined = await nextEdit(app, options, report, stop.signal);

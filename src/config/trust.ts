@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { z } from "zod";
 import { realPath } from "./paths.ts";
@@ -11,9 +11,7 @@ export const accepted = (state: string) =>
 
 /** Covers the places too, since the same text elsewhere names other files. */
 export const digestOf = (files: readonly ConfigFile[]): string =>
-  createHash("sha256")
-    .update(JSON.stringify(files.map(({ path, text }) => [realPath(path), text])))
-    .digest("hex");
+  hash("sha256", JSON.stringify(files.map(({ path, text }) => [realPath(path), text])));
 
 export const isTrusted = (state: string, digest: string): boolean =>
   accepted(state).some(({ sha256 }) => sha256 === digest);

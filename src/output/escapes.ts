@@ -14,3 +14,6 @@ const LINE_BREAK = /\r\n?|[\u0085\u2028\u2029]/g;
 /** Removes terminal escapes and control, bidi and zero-width characters. Every kind of line break becomes `\n`. */
 export const stripEscapes = (text: string): string =>
   BEYOND_PLAIN_TEXT.test(text) || text.includes("#033") ? text.replace(LINE_BREAK, "\n").replace(ESCAPES, "") : text;
+
+/** One line in which a terminal finds nothing to obey: each control character becomes a space. */
+export const printable = (text: string): string => text.replace(/\p{Cc}/gu, " ");

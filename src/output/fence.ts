@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { stripEscapes } from "./escapes.ts";
 
 const TAG = "untrusted";
@@ -11,7 +11,7 @@ const LIKE_THE_TAG = /(?<=[</\\;]\s{0,8}|%2f|%3c|u002f|u003c)untrusted|untrusted
  */
 export function fence(body: string): string {
   const inert = stripEscapes(body).split("\n").map(defang).join("\n");
-  const tag = `${TAG}-${createHash("sha256").update(inert).digest("hex").slice(0, 12)}`;
+  const tag = `${TAG}-${hash("sha256", inert).slice(0, 12)}`;
   return `<${tag}>\n${inert}\n</${tag}>`;
 }
 

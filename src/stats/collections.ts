@@ -32,3 +32,6 @@ export function maxBy<Item>(items: Iterable<Item>, scoreOf: (item: Item) => numb
   }
   return best?.item;
 }
+
+export const sumOf = <Item>(items: readonly Item[], amountOf: (item: Item) => number): number =>
+  items.reduce((sum, item) => sum + amountOf(item), 0);

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Scalar, Signal } from "../query/records.ts";
 
 /**
@@ -45,6 +45,6 @@ export function scalarOf(slot: Slot, text: string): Scalar {
 }
 
 /** DuckDB ignores the case of column names, and attributes do not. */
-export const columnOf = (slot: Slot): string => `a_${createHash("sha1").update(slot).digest("hex").slice(0, 16)}`;
+export const columnOf = (slot: Slot): string => `a_${hash("sha1", slot).slice(0, 16)}`;
 
 export const total = (counts: readonly number[]): number => counts.reduce((sum, count) => sum + count, 0);

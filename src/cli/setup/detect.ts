@@ -1,4 +1,5 @@
 import { type Detection, detectFields, invalid, type Suggestion } from "../../app.ts";
+import { printable } from "../../output/escapes.ts";
 import { saveDraft } from "../../setup/draft.ts";
 import { dataOf } from "../../setup/examine.ts";
 import { withSuggestions } from "../../setup/settings.ts";
@@ -6,7 +7,7 @@ import { type DataOptions, usingApp } from "../options.ts";
 import { progressBar } from "../progress.ts";
 import { blocks, table, titled } from "../views/layout.ts";
 import { screenOf } from "../views/screen.ts";
-import { draftHere, printable, savedLine } from "./shared.ts";
+import { draftHere, savedLine } from "./shared.ts";
 
 interface DetectOptions extends DataOptions {
   readonly range?: string;

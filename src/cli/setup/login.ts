@@ -1,10 +1,11 @@
 import { text as readAll } from "node:stream/consumers";
 import { confirm, password } from "@clack/prompts";
 import { invalid } from "../../app.ts";
+import { printable } from "../../output/escapes.ts";
 import { type Draft, saveDraft, withSecret } from "../../setup/draft.ts";
 import { testConnection } from "../../setup/examine.ts";
 import { type Login, loginsOf, logOut, type WantedSecret } from "../../setup/login.ts";
-import { answered, type ConfigOption, checkLine, draftHere, isAtTerminal, printable } from "./shared.ts";
+import { answered, type ConfigOption, checkLine, draftHere, isAtTerminal } from "./shared.ts";
 
 type Ask = (secret: WantedSecret, instance: string) => Promise<string>;
 

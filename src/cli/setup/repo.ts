@@ -1,3 +1,4 @@
+import { printable } from "../../output/escapes.ts";
 import { installClient } from "../../setup/clients/index.ts";
 import { configOf, saveDraft } from "../../setup/draft.ts";
 import {
@@ -11,7 +12,7 @@ import {
 import { printInstalled } from "../install.ts";
 import { table } from "../views/layout.ts";
 import { screenOf } from "../views/screen.ts";
-import { type ConfigOption, draftHere, printable, savedLine } from "./shared.ts";
+import { type ConfigOption, draftHere, savedLine } from "./shared.ts";
 
 export function list(options: ConfigOption): void {
   const draft = draftHere(options);

@@ -28,6 +28,3 @@ export function checkLine({ detail, fix }: Check, wasTyped: boolean): string {
   if (wasTyped && detail.includes("(401)")) return `${detail}.`;
   return fix ? `${detail.replace(/\.$/, "")}. ${fix}` : detail;
 }
-
-/** What a config file says may hold escapes that a terminal would obey. */
-export const printable = (text: string): string => text.replace(/\p{Cc}/gu, " ");

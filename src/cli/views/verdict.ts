@@ -1,4 +1,5 @@
 import type { Evidence, Verdict } from "../../app.ts";
+import { wholePercent } from "../../output/wording.ts";
 import { meter } from "./charts.ts";
 import { callCommand } from "./command.ts";
 import { blocks, pad, table, titled, widest, wrap } from "./layout.ts";
@@ -37,17 +38,16 @@ function candidateLines({ candidates, incident }: Verdict, { width, paint }: Scr
   const withReasons = candidates.filter(({ reasons }) => reasons.length > 0);
   const explained = withReasons.slice(0, CANDIDATES_EXPLAINED);
   const nameWidth = widest(explained.map(({ service }) => service));
-  const percent = (score: number) => `${Math.round(score * 100)}%`;
   const lines = explained.flatMap(({ service, score, reasons }, rank) => {
     const colour = incident && rank === 0 ? paint.red : paint.dim;
     // Without an incident a share of next to nothing would look like an accusation.
-    const weight = incident ? `${colour(meter(score, 10))} ${percent(score)}` : "";
+    const weight = incident ? `${colour(meter(score, 10))} ${wholePercent(score)}` : "";
     return [
       ...wrap(`${paint.bold(pad(service, nameWidth))}  ${weight}`, width, `  ${rank + 1}. `),
       ...reasons.flatMap((reason) => wrap(reason, width, "     - ")),
     ];
   });
-  const rest = withReasons.slice(CANDIDATES_EXPLAINED).map(({ service, score }) => `${service} ${percent(score)}`);
+  const rest = withReasons.slice(CANDIDATES_EXPLAINED).map(({ service, score }) => `${service} ${wholePercent(score)}`);
   return incident && rest.length > 0
     ? [...lines, ...wrap(paint.dim(`Less likely: ${rest.join(", ")}`), width, "  ")]
     : lines;

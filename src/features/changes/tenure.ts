@@ -1,5 +1,5 @@
 import type { Table } from "../../query/plan.ts";
-import { groupBy } from "../../stats/collections.ts";
+import { groupBy, sumOf } from "../../stats/collections.ts";
 
 export interface Change {
   readonly time: number;
@@ -45,7 +45,7 @@ export function isMissedFor({ first, last, records }: Tenure, ms: number): boole
 }
 
 export const lastOf = (tenures: readonly Tenure[]): number => tenures.reduce((end, { last }) => Math.max(end, last), 0);
-export const recordsOf = (tenures: readonly Tenure[]): number => tenures.reduce((sum, { records }) => sum + records, 0);
+export const recordsOf = (tenures: readonly Tenure[]): number => sumOf(tenures, ({ records }) => records);
 
 export function episodesOf<Step extends { readonly time: number }>(steps: readonly Step[]): Step[][] {
   const episodes: Step[][] = [];

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { plural } from "../../output/wording.ts";
 import type { Alert, Target } from "../../query/kube.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { type Context, defineTool, limitArg } from "../../tools/define.ts";
 import { skillsFor } from "../knowledge/index.ts";
 import { absenceInMetrics } from "./absence.ts";
 import { alertRows } from "./alerts.ts";
-import { alertFindings, plural } from "./findings.ts";
+import { alertFindings } from "./findings.ts";
 import { standardOf } from "./freshness.ts";
 import { type Gathered, gather } from "./gather.ts";
 import { type Health, judge, STATES, type State } from "./health.ts";

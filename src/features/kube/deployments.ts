@@ -1,11 +1,12 @@
 // What is deployed: from the inventory, or from the metrics where there is none.
+
 import { z } from "zod";
+import { plural } from "../../output/wording.ts";
 import { InquestError, invalid } from "../../query/errors.ts";
 import type { InventoryQuery, Workload } from "../../query/kube.ts";
 import { suggest } from "../../query/nearest.ts";
 import { type Context, defineTool } from "../../tools/define.ts";
 import { absenceInInventory, absenceInMetrics } from "./absence.ts";
-import { plural } from "./findings.ts";
 import { isFresh, isFreshRow, standardOf } from "./freshness.ts";
 import { deploymentOf, nameArg, pathOf, rowsOf } from "./target.ts";
 

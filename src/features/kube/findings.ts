@@ -1,4 +1,5 @@
 // What is wrong with a deployment, and what may lie behind it.
+import { plural, wholePercent } from "../../output/wording.ts";
 import type { Alert, Workload } from "../../query/kube.ts";
 import type { Standard } from "./freshness.ts";
 
@@ -45,9 +46,6 @@ const HYPOTHESES = new Map([
 /** Every pod passes through these as it starts. */
 const STARTING = ["ContainerCreating", "PodInitializing"];
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const percent = (share: number) => `${Math.round(share * 100)}%`;
-
 /** The named causes, which say more than any figure does. */
 export function causesOf(
   { terminated, waiting, phases, rolloutStuck }: Partial<Workload>,
@@ -93,7 +91,7 @@ interface Gauge extends Finding {
 }
 
 function usage(name: string, used: string, share: number | undefined): string {
-  return `${name} is ${used}${share === undefined ? "; it has no request" : `, ${percent(share)} of its request`}`;
+  return `${name} is ${used}${share === undefined ? "; it has no request" : `, ${wholePercent(share)} of its request`}`;
 }
 
 export function* gaugesOf(figures: Figures, limits: Standard): Generator<Gauge> {
@@ -120,7 +118,7 @@ export function* gaugesOf(figures: Figures, limits: Standard): Generator<Gauge> 
   if (throttled !== undefined) {
     yield {
       signal: "CpuThrottling",
-      fact: `CPU is throttled in ${percent(throttled)} of periods`,
+      fact: `CPU is throttled in ${wholePercent(throttled)} of periods`,
       hypothesis: "The CPU limit is too low for its bursts, which adds latency.",
       tripped: throttled >= limits.throttling_warning_ratio,
     };

@@ -1,6 +1,7 @@
 // The verdict on one deployment. Pure: everything that it knows is in its arguments.
+import { plural } from "../../output/wording.ts";
 import type { Alert, Deployment, Reading, Target, Workload } from "../../query/kube.ts";
-import { alertFindings, causesOf, driftOf, type Figures, type Finding, gaugesOf, plural } from "./findings.ts";
+import { alertFindings, causesOf, driftOf, type Figures, type Finding, gaugesOf } from "./findings.ts";
 import { ageOf, isFresh, isFreshRow, type Standard } from "./freshness.ts";
 
 /** Worst first. */

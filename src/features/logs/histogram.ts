@@ -1,3 +1,4 @@
+import { sum } from "simple-statistics";
 import { z } from "zod";
 import { formatDuration, parseDuration } from "../../query/duration.ts";
 import { type Context, defineTool, queryArg, streamsArg, windowArgs } from "../../tools/define.ts";
@@ -37,7 +38,7 @@ export const logHistogram = defineTool({
     const onset = onsetOf(series);
     const shortEnds = (["first", "last"] as const).filter((end) => short[end]);
     return {
-      total: counts.reduce((sum, value) => sum + value, 0),
+      total: sum(counts),
       onset: onset
         ? { at: clock.format(onset.at), change: onset.change, usual_count: onset.before, count: onset.after }
         : null,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { count, firstSeen, type Group, lastSeen } from "../../query/plan.ts";
 import { and, equals, isFailedSpan, not, or, type Predicate, words } from "../../query/predicate.ts";
 import type { Row } from "../../query/records.ts";
+import { sumOf } from "../../stats/collections.ts";
 import { type Context, defineTool, streamsArg, windowArgs } from "../../tools/define.ts";
 import { errorFilter } from "../patterns/index.ts";
 import { NO_SPAN_STATUS, spansHaveStatus } from "./fields.ts";
@@ -142,7 +143,7 @@ export const traceRequest = defineTool({
       return { found: false };
     }
 
-    const total = steps.reduce((sum, step) => sum + step.lines + step.spans, 0);
+    const total = sumOf(steps, (step) => step.lines + step.spans);
     const events = [...spans.rows.map(spanEvent), ...logs.rows.map(lineEvent)].sort((a, b) => a.at - b.at);
     const error = firstError(logs, spans);
     const isBlind = spans.rows.length > 0 && !(await spansHaveStatus(context));

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import Papa from "papaparse";
 import type { NativeTable } from "../../query/native.ts";
 import { recordsOf } from "./language.ts";
@@ -27,7 +27,7 @@ const jsonLinesOf = (tables: readonly NativeTable[]) =>
 /** One JSON Lines file for all the tables, which are already masked, and a CSV for each. */
 export function downloadsOf(base: string, tables: readonly NativeTable[]): Download[] {
   const file = (name: string, mimeType: string, text: string) => {
-    const sha256 = createHash("sha256").update(text).digest("hex");
+    const sha256 = hash("sha256", text);
     return { uri: `${base}/${name}`, mimeType, sha256, bytes: Buffer.byteLength(text), text };
   };
   const sheets = tables.map((table, index) => file(`table-${index + 1}.csv`, "text/csv", csvOf(table)));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sumOf } from "../../stats/collections.ts";
 import { type Context, defineTool, limitArg, queryArg, streamsArg, windowArgs } from "../../tools/define.ts";
 import { errorFilter } from "./errors.ts";
 import { minePatterns } from "./mine.ts";
@@ -31,7 +32,7 @@ function rowOf(pattern: Pattern, { clock }: Context) {
   };
 }
 
-const sumOf = (patterns: readonly Pattern[]): number => patterns.reduce((sum, pattern) => sum + pattern.count, 0);
+const linesIn = (patterns: readonly Pattern[]): number => sumOf(patterns, (pattern) => pattern.count);
 
 export const logPatterns = defineTool({
   name: "log_patterns",
@@ -67,8 +68,8 @@ export const logPatterns = defineTool({
         ...(hidden.length > 0 && {
           not_shown: {
             patterns: hidden.length,
-            logs: sumOf(hidden),
-            errors: hidden.reduce((sum, pattern) => sum + pattern.errors, 0),
+            logs: linesIn(hidden),
+            errors: sumOf(hidden, (pattern) => pattern.errors),
           },
           next_offset: offset + n,
         }),

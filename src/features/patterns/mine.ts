@@ -1,5 +1,6 @@
 import { count, type Table, type Window } from "../../query/plan.ts";
 import { isErrorLevel } from "../../query/predicate.ts";
+import { sumOf } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { type Mined, type PatternOptions, patternsOf, type Sighting } from "./pattern.ts";
 import { sampleSightings, sizeAsk, strataOf } from "./sample.ts";
@@ -31,7 +32,7 @@ function planBySample(context: Context, options: PatternOptions, windows: readon
     async digest(tables) {
       const sized = strata.map((stratum, at) => ({ ...stratum, size: tables[at]?.groups[0]?.values.count ?? 0 }));
       const sightings = await sampleSightings(context, options, windows, sized);
-      const size = sized.reduce((sum, stratum) => sum + stratum.size, 0);
+      const size = sumOf(sized, (stratum) => stratum.size);
       const sampled = sightings.length < size;
       if (sampled) {
         const reason = `Patterns come from a sample of ${sightings.length} of ${size} logs: their counts and times are estimates, and a rare one may be missing.`;
@@ -55,11 +56,11 @@ export function planPatterns(context: Context, options: PatternOptions = {}): Pa
       const { sightings, sampled } = await plan.digest(tables.slice(windows.length));
       const totals = windows.map((_, index) => {
         const values = tables[index]?.groups[0]?.values;
-        const covered = sightings.reduce((sum, sighting) => sum + (sighting.windows[index]?.count ?? 0), 0);
+        const covered = sumOf(sightings, (sighting) => sighting.windows[index]?.count ?? 0);
         const count = values?.count ?? 0;
         return { count, errors: values?.errors ?? 0, leftOut: Math.max(0, count - covered) };
       });
-      const leftOut = totals.reduce((sum, total) => sum + total.leftOut, 0);
+      const leftOut = sumOf(totals, (total) => total.leftOut);
       if (leftOut > 0 && !sampled) {
         const reason = `${leftOut} logs of the rarest kinds are in no pattern: at most ${MOST_SHAPES} kinds each of errors, warnings and other logs are mined. Narrow the query or the window.`;
         context.evidence.doubt("partial", reason);

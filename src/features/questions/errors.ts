@@ -1,5 +1,6 @@
 import { count, lastSeen } from "../../query/plan.ts";
 import { UNNAMED } from "../../query/records.ts";
+import { sumOf } from "../../stats/collections.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { headline, percent } from "../logs/index.ts";
 import { errorFilter, minePatterns } from "../patterns/index.ts";
@@ -28,7 +29,7 @@ const errorsByService = defineTool({
           }
         : [],
     );
-    const total = services.reduce((sum, { errors }) => sum + errors, 0);
+    const total = sumOf(services, ({ errors }) => errors);
     return { total, services_without_errors: table.groups.length - services.length, services };
   },
 });

@@ -1,9 +1,10 @@
+import { sum } from "simple-statistics";
 import { formatDuration, MINUTE_MS } from "../../query/duration.ts";
 import { count } from "../../query/plan.ts";
 import { and, type Predicate } from "../../query/predicate.ts";
 import { UNNAMED } from "../../query/records.ts";
 import { within } from "../../query/window.ts";
-import { groupBy } from "../../stats/collections.ts";
+import { groupBy, sumOf } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { roundInterval } from "../logs/index.ts";
 
@@ -41,7 +42,7 @@ export async function seriesByService(
     const counts = new Array<number>(length).fill(0);
     for (const { bucket = start, values } of groups)
       counts[Math.round((bucket - start) / interval)] = values.count ?? 0;
-    return { service, total: counts.reduce((sum, value) => sum + value, 0), counts };
+    return { service, total: sum(counts), counts };
   });
   return {
     start,
@@ -57,16 +58,14 @@ const RECENT_BUCKETS = 5;
 /** A service's rate a minute in the last few buckets, and in those before. */
 export function recentAndEarlier(counts: readonly number[], { interval, short }: ServiceSeries) {
   const rateOf = (part: readonly number[]) =>
-    part.length > 0
-      ? rounded((part.reduce((sum, value) => sum + value, 0) / part.length / interval) * MINUTE_MS)
-      : null;
+    part.length > 0 ? rounded((sum(part) / part.length / interval) * MINUTE_MS) : null;
   return { recent: rateOf(counts.slice(-RECENT_BUCKETS)) ?? 0, earlier: rateOf(counts.slice(short, -RECENT_BUCKETS)) };
 }
 
 export function describeSeries(series: ServiceSeries, { clock, fit }: Context) {
   const { start, interval, services } = series;
   return fit(Math.min(MOST_SERIES, services.length), (size) => ({
-    total: services.reduce((sum, { total }) => sum + total, 0),
+    total: sumOf(services, ({ total }) => total),
     start: clock.format(start),
     interval: formatDuration(interval),
     recent_means: `the last ${formatDuration(RECENT_BUCKETS * interval)}`,

@@ -1,7 +1,7 @@
 import { count } from "../../query/plan.ts";
 import { and, isFailedSpan, type Predicate } from "../../query/predicate.ts";
 import { SIGNALS } from "../../query/records.ts";
-import { groupBy } from "../../stats/collections.ts";
+import { groupBy, sumOf } from "../../stats/collections.ts";
 import { type Context, defineTool, windowArgs } from "../../tools/define.ts";
 import { knownServices } from "../learning/index.ts";
 import { percent, spansHaveStatus } from "../logs/index.ts";
@@ -66,7 +66,7 @@ const socNewServices = defineTool({
       .map(([service, own]) => ({
         service,
         first: Math.min(...own.map(({ first }) => first)),
-        records: own.reduce((sum, { records }) => sum + records, 0),
+        records: sumOf(own, ({ records }) => records),
       }))
       .sort((a, b) => b.first - a.first);
     evidence.note("first_seen is within this window; a service may have existed before it.");

@@ -1,6 +1,7 @@
 import { clip } from "../../output/values.ts";
+import { plural } from "../../output/wording.ts";
 import { skillsFor } from "../knowledge/index.ts";
-import { counted, type Outcome } from "./outcome.ts";
+import type { Outcome } from "./outcome.ts";
 import type { ScanFinding, ScanResult } from "./result.ts";
 import { oneLine, type Rule } from "./rules.ts";
 import type { Scope } from "./scope.ts";
@@ -53,10 +54,10 @@ export async function report(judged: readonly Judged[], samples: boolean, scope:
     outcome.kind === "skipped" ? { rule: rule.name, reason: outcome.reason } : [],
   );
   const { status } = scope.context.evidence;
-  const rest = `${counted(quiet.length, "rule")} quiet, ${skipped.length} skipped.`;
+  const rest = `${plural(quiet.length, "rule")} quiet, ${skipped.length} skipped.`;
   const [worst] = findings;
   const nothing =
     status === "complete" ? "No rule fired" : "No rule fired, but this is not an all-clear (see the notes)";
-  const lead = worst ? `${counted(findings.length, "finding")}, the worst ${worst.severity} (${worst.rule})` : nothing;
+  const lead = worst ? `${plural(findings.length, "finding")}, the worst ${worst.severity} (${worst.rule})` : nothing;
   return { summary: `${lead}; ${rest}`, findings, quiet, skipped };
 }

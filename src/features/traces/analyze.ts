@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { count } from "../../query/plan.ts";
 import { and, isFailedSpan, type Predicate } from "../../query/predicate.ts";
-import { groupBy } from "../../stats/collections.ts";
+import { groupBy, sumOf } from "../../stats/collections.ts";
 import { type Context, defineTool, limitArg, windowArgs } from "../../tools/define.ts";
 import { errorFilter, headline, NO_SPAN_STATUS, percent, spansHaveStatus } from "../logs/index.ts";
 import { criticalPath, deepestFailure, type Forest, forestOf, mainRoot } from "./forest.ts";
@@ -62,7 +62,7 @@ function stepsOf(forest: Forest, path: ReadonlyMap<SpanNode, number>, wholeMs: n
   const parts = [...path].map(([node, ms]) => ({ service: node.span.service, name: named(node), ms }));
   return [...groupBy(parts, ({ service, name }) => `${service}\n${name}`).values()]
     .map((alike) => {
-      const ms = alike.reduce((sum, part) => sum + part.ms, 0);
+      const ms = sumOf(alike, (part) => part.ms);
       return { ...alike[0], ms: millis(ms), percent: percent(ms, wholeMs) };
     })
     .sort((a, b) => b.ms - a.ms)

@@ -1,4 +1,4 @@
-import { groupBy, maxBy } from "../../stats/collections.ts";
+import { groupBy, maxBy, sumOf } from "../../stats/collections.ts";
 import { headline } from "../logs/index.ts";
 import type { Forest } from "./forest.ts";
 import { millis } from "./read.ts";
@@ -33,8 +33,6 @@ export function timeNamer({ roots }: Forest): (node: SpanNode) => string {
 }
 
 const operationOf = ({ span }: SpanNode): string => `${span.service}\n${span.name}`;
-const total = (nodes: readonly SpanNode[], of: (node: SpanNode) => number) =>
-  nodes.reduce((sum, node) => sum + of(node), 0);
 
 function branchesOf(siblings: readonly SpanNode[], parent?: Branch): Branch[] {
   const alike = groupBy(siblings, (node) => `${operationOf(node)}\n${node.span.status === "error"}`);
@@ -43,7 +41,7 @@ function branchesOf(siblings: readonly SpanNode[], parent?: Branch): Branch[] {
     .flatMap((nodes) => {
       const first = maxBy(nodes, ({ span }) => -span.timestamp);
       if (!first) return [];
-      const interest = total(nodes, ({ selfMs }) => selfMs) + (first.span.status === "error" ? FAILURE : 0);
+      const interest = sumOf(nodes, ({ selfMs }) => selfMs) + (first.span.status === "error" ? FAILURE : 0);
       return { first, nodes, depth: parent ? parent.depth + 1 : 0, parent, interest };
     })
     .sort((a, b) => a.first.span.timestamp - b.first.span.timestamp);
@@ -56,8 +54,8 @@ function rowOf({ first: { span }, nodes, depth, parent }: Branch, start: number,
     service: span.service,
     name: nameOf(span),
     start_ms: millis(span.timestamp - start),
-    duration_ms: millis(total(nodes, (node) => node.span.duration_ms)),
-    self_ms: millis(total(nodes, ({ selfMs }) => selfMs)),
+    duration_ms: millis(sumOf(nodes, (node) => node.span.duration_ms)),
+    self_ms: millis(sumOf(nodes, ({ selfMs }) => selfMs)),
     critical: nodes.some((node) => path.has(node)),
     ...(span.status === "error" && { failed: true }),
     ...(nodes.length > 1 && { calls: nodes.length, longest_ms: millis(longest) }),

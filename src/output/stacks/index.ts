@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.ts";
+import { plural } from "../wording.ts";
 import { type Frame, frameAt, indentOf } from "./frames.ts";
 import { isInPackages, isLibrary } from "./origin.ts";
 
@@ -43,7 +44,7 @@ function foldRun(run: readonly Frame[], settings: Settings): string {
     const next = run[index + 1];
     hidden = kept.has(frame) ? 0 : hidden + 1;
     if (hidden === 0) parts.push(frame.lines.join("\n"));
-    else if (!next || kept.has(next)) parts.push(`${indentOf(frame.place)}… ${hidden} frame${hidden > 1 ? "s" : ""}`);
+    else if (!next || kept.has(next)) parts.push(`${indentOf(frame.place)}… ${plural(hidden, "frame")}`);
   }
   return parts.join("\n");
 }

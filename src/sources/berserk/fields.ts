@@ -1,6 +1,7 @@
 import type { Window } from "../../query/plan.ts";
 import { COMMON_FIELDS, type Scalar } from "../../query/records.ts";
 import type { Answer, Call, Field } from "../../query/source.ts";
+import { sumOf } from "../../stats/collections.ts";
 import { TAKEN } from "./layout.ts";
 import { type Scope, startPipeline, storedWindow } from "./pipeline.ts";
 import { bagIn } from "./rows.ts";
@@ -30,7 +31,7 @@ export async function readFields(
   const statement = { kql: pipeline.kql(), window: storedWindow(scope.signal, window), columns };
   const { rows, gaps } = await ask(transport, statement, call);
 
-  const total = (column: string) => rows.reduce((sum, cells) => sum + (numberIn(cells[column]) ?? 0), 0);
+  const total = (column: string) => sumOf(rows, (cells) => numberIn(cells[column]) ?? 0);
   const common = COMMON_FIELDS[scope.signal];
   const named = own
     .map(([name, { number }], at): Field => ({ name, type: number ? "number" : "text", records: total(`n${at}`) }))

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { VERSION } from "../../config/package-files.ts";
@@ -37,7 +37,7 @@ export function openCache(config: Config): Cache {
   const root = join(config.folders.cache, `index-v${INDEX_VERSION}`);
   const folders = { segments: join(root, "segments"), scratch: join(root, "scratch"), entries: join(root, "entries") };
   const reading = JSON.stringify([VERSION, FORMATS_VERSION, config.timezone, config.files]);
-  const nameOf = (path: string) => `${createHash("sha1").update(`${reading}${path}`).digest("hex")}.json`;
+  const nameOf = (path: string) => `${hash("sha1", `${reading}${path}`)}.json`;
   return {
     root,
     ...folders,

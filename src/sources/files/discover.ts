@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { BigIntStats } from "node:fs";
 import { open, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
@@ -53,7 +53,7 @@ export function whyClosed(error: unknown): string {
 }
 
 /** A letter first, so that a ref never reads as a number. */
-const idOf = (name: string) => `f${createHash("sha1").update(name).digest().readUIntBE(0, 5).toString(36)}`;
+const idOf = (name: string) => `f${hash("sha1", name, "buffer").readUIntBE(0, 5).toString(36)}`;
 
 function commonFolder(paths: readonly string[]): string {
   let folder = dirname(paths[0] ?? "");

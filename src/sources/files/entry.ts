@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { closeSync, openSync, readSync } from "node:fs";
 import type { Piece } from "../../store/layout.ts";
 import type { Input } from "./discover.ts";
@@ -57,7 +57,7 @@ export function probe(path: string, size: number): Pick<Entry, "container" | "fi
   const magic = bytes.toString("latin1", 0, 4);
   return {
     container: magic.startsWith("\x1f\x8b") ? "gzip" : magic === "PAR1" ? "parquet" : "text",
-    fingerprint: createHash("sha1").update(bytes).digest("hex"),
+    fingerprint: hash("sha1", bytes),
   };
 }
 

@@ -2,7 +2,7 @@
 import { splitGroupBy, tableOf } from "../../query/indexed/index.ts";
 import { type Aggregation, DEFAULT_GROUP_LIMIT, type Group, type Table } from "../../query/plan.ts";
 import { all, and, exists, not, or, type Predicate } from "../../query/predicate.ts";
-import { groupBy, obtain } from "../../stats/collections.ts";
+import { groupBy, obtain, sumOf } from "../../stats/collections.ts";
 import { stretchesOf } from "./buckets.ts";
 import { isAtLeast } from "./catalog.ts";
 import { withExamples } from "./examples.ts";
@@ -106,7 +106,7 @@ async function measure(session: Session, plan: Plan, shares: readonly Share[], w
       stretches.map(async ({ window, cellSeconds, ...stretch }) => {
         const scope = session.scope(window, and(plan.where, own[0].where, share.where, stretch.where));
         const pivot = await session.pivot({ ...scope, fields, width, cellSeconds, series });
-        const listed = pivot.rows.reduce((sum, { values }) => sum + countIn(values), 0);
+        const listed = sumOf(pivot.rows, ({ values }) => countIn(values));
         if (isFull(pivot, fields.length, width)) cut = true;
         else if (listed < (pivot.total ?? 0))
           session.gaps.add(`Graylog's groups hold only ${listed} of ${pivot.total} messages.`);

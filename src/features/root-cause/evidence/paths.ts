@@ -1,5 +1,5 @@
 import { sum } from "simple-statistics";
-import { groupBy, maxBy } from "../../../stats/collections.ts";
+import { groupBy, maxBy, sumOf } from "../../../stats/collections.ts";
 import { findRateShift } from "../../../stats/rate-shift.ts";
 import { type Finding, percent, type Scene, sustained } from "../finding.ts";
 import type { Path, Walk } from "../paths.ts";
@@ -26,8 +26,7 @@ function breaksIn(paths: readonly Path[], scene: Scene) {
       left: path.steps.length - at,
     }));
   });
-  const bySlot = (some: typeof passes) =>
-    slots.map((_, slot) => some.reduce((all, { counts }) => all + (counts[slot] ?? 0), 0));
+  const bySlot = (some: typeof passes) => slots.map((_, slot) => sumOf(some, ({ counts }) => counts[slot] ?? 0));
   const timesSeen = (some: typeof passes) => sum(some.map(({ usual }) => usual));
 
   return [...groupBy(passes, ({ from }) => from)].flatMap(([from, through]) =>

@@ -1,8 +1,9 @@
+import { plural } from "../../../output/wording.ts";
 import type { Window } from "../../../query/plan.ts";
 import { and, exists, leavesOf } from "../../../query/predicate.ts";
 import { type Batch, startOfData, type Tally, tally } from "../batch.ts";
 import { absencesIn, canMatch, lacking } from "../names.ts";
-import { counted, fired, inapplicable, type Judge, type Outcome, quiet, unchecked, worstOf } from "../outcome.ts";
+import { fired, inapplicable, type Judge, type Outcome, quiet, unchecked, worstOf } from "../outcome.ts";
 import { type Trial, windowsOf } from "../periods.ts";
 import type { Rule } from "../rules.ts";
 import { LOGS_ONLY, type Scope } from "../scope.ts";
@@ -24,7 +25,7 @@ export function dated(outcome: Outcome, trial: Trial, scope: Scope): Outcome {
 function judgeThreshold(threshold: number, matches: Tally, window: Window): Outcome {
   const count = matches.count(window);
   if (count <= threshold) return quiet(String(count));
-  const what = `${counted(count, "line")}${threshold > 0 ? `, over the threshold of ${threshold}` : ""}`;
+  const what = `${plural(count, "line")}${threshold > 0 ? `, over the threshold of ${threshold}` : ""}`;
   return withLeaders(fired({ what, count }), matches, window);
 }
 

@@ -1,9 +1,10 @@
+import { plural } from "../../../output/wording.ts";
 import { formatDuration } from "../../../query/duration.ts";
 import { count, type Group, type Measure, type Window } from "../../../query/plan.ts";
 import { and, exists } from "../../../query/predicate.ts";
 import { within } from "../../../query/window.ts";
 import { acrossWindows, distinct, keyOf } from "../batch.ts";
-import { counted, fired, inapplicable, type Judge, NO_BASELINE, quiet, rounded, topOf, worstOf } from "../outcome.ts";
+import { fired, inapplicable, type Judge, NO_BASELINE, quiet, rounded, topOf, worstOf } from "../outcome.ts";
 import { type Trial, windowsOf } from "../periods.ts";
 import type { Rule } from "../rules.ts";
 import type { Scope } from "../scope.ts";
@@ -90,7 +91,7 @@ export function planLatency(rule: Rule, scope: Scope): Judge {
     for (const { who, text, ratio } of changes.sort((a, b) => b.ratio - a.ratio)) {
       if (ratio >= (rule.growth ?? Number.POSITIVE_INFINITY) && !slower.has(who)) slower.set(who, `${who}: ${text}`);
     }
-    const what = `${slower.size} of ${counted(new Set(changes.map(({ who }) => who)).size, signal === "metrics" ? "metric" : "service")}`;
+    const what = `${slower.size} of ${plural(new Set(changes.map(({ who }) => who)).size, signal === "metrics" ? "metric" : "service")}`;
     return slower.size > 0
       ? fired({ what: signal === "metrics" ? what : `${what}, by ${signal}`, top: topOf([...slower.values()]) })
       : quiet(what);

@@ -1,8 +1,9 @@
 import { sum } from "simple-statistics";
 import { clip } from "../../../output/values.ts";
+import { plural } from "../../../output/wording.ts";
 import type { Window } from "../../../query/plan.ts";
 import type { Counted, Tally } from "../batch.ts";
-import { counted, fired, NO_BASELINE, type Outcome, quiet, topOf, unchecked } from "../outcome.ts";
+import { fired, NO_BASELINE, type Outcome, quiet, topOf, unchecked } from "../outcome.ts";
 import type { Trial } from "../periods.ts";
 import type { Rule } from "../rules.ts";
 import { type Counts, droppedNote, isSignificant } from "./growth.ts";
@@ -40,7 +41,7 @@ export function judgeNovelty(rule: Rule, noun: string, trial: Trial, { matches, 
   if (fresh.length > 0) {
     const { top, examples } = leading(fresh, window);
     const count = sum(fresh.map((group) => group.count(window)));
-    return fired({ what: counted(fresh.length, `new ${noun}`), count, baseline_note, top }, examples);
+    return fired({ what: plural(fresh.length, `new ${noun}`), count, baseline_note, top }, examples);
   }
   if (matches.cut) return unchecked(`there are too many ${noun}s to read them all; narrow the query or the window`);
   return unseen.length > 0

@@ -1,5 +1,6 @@
+import { plural } from "../../../output/wording.ts";
 import { keyOf } from "../batch.ts";
-import { counted, fired, inapplicable, type Judge, NO_BASELINE, quiet, rounded, topOf } from "../outcome.ts";
+import { fired, inapplicable, type Judge, NO_BASELINE, quiet, rounded, topOf } from "../outcome.ts";
 import { windowsOf } from "../periods.ts";
 import type { Rule } from "../rules.ts";
 import { LOGS_ONLY, type Scope } from "../scope.ts";
@@ -48,7 +49,7 @@ export function planSaturation(rule: Rule, scope: Scope): Judge {
         return rise ? `${label}: ${rounded(rise.now)} (was ${rounded(rise.before)})` : [];
       }),
     ];
-    const watched = counted(shares.length + queues.length, "gauge");
+    const watched = plural(shares.length + queues.length, "gauge");
     if (lines.length > 0) return fired({ what: `${lines.length} of ${watched}`, top: topOf(lines) });
     if (queues.length > 0 && changes.every(({ tried }) => tried.length === 0)) return NO_BASELINE;
     return quiet(`0 of ${watched}${used[0] ? ` (highest ${Math.round(used[0].percent)}%)` : ""}`);

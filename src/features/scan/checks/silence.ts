@@ -1,9 +1,10 @@
 import { median } from "simple-statistics";
+import { plural } from "../../../output/wording.ts";
 import { formatDuration, MINUTE_MS } from "../../../query/duration.ts";
 import { count, type Group, lastSeen } from "../../../query/plan.ts";
 import { and, exists } from "../../../query/predicate.ts";
-import { groupBy } from "../../../stats/collections.ts";
-import { counted, fired, inapplicable, type Judge, quiet, topOf } from "../outcome.ts";
+import { groupBy, sumOf } from "../../../stats/collections.ts";
+import { fired, inapplicable, type Judge, quiet, topOf } from "../outcome.ts";
 import { lengthOf } from "../periods.ts";
 import type { Rule } from "../rules.ts";
 import type { Scope } from "../scope.ts";
@@ -22,7 +23,7 @@ function overdue(buckets: readonly Group[], bucketMs: number, end: number) {
   if (steps.length < STEADY.steps || steps.length < spanned * STEADY.share) return undefined;
   const last = Math.max(...buckets.map(({ values }) => values.last ?? 0));
   const pause = Math.max(...starts.map((start, at) => start - (starts[at - 1] ?? start)));
-  const usual = median(steps.map(([, groups]) => groups.reduce((sum, { values }) => sum + (values.count ?? 0), 0)));
+  const usual = median(steps.map(([, groups]) => sumOf(groups, ({ values }) => values.count ?? 0)));
   const isLong = end - last >= Math.max(MINUTE_MS, PAUSES * pause);
   return { last, due: isLong ? Math.round((usual * (end - last)) / bucketMs) : 0 };
 }
@@ -46,11 +47,11 @@ export function planSilence(rule: Rule, scope: Scope): Judge {
     });
     if (steady.length === 0) return inapplicable("no service sends steadily enough to tell");
     const silent = steady.filter(({ due }) => due >= rule.min_count).sort((a, b) => b.due - a.due);
-    if (silent.length === 0) return quiet(`0 of ${counted(steady.length, "steady service")}`);
+    if (silent.length === 0) return quiet(`0 of ${plural(steady.length, "steady service")}`);
     const lines = silent.map(
       ({ service, last, due }) =>
         `${service}: nothing for ${formatDuration(end - last)} after ${clock.format(last)}; about ${due} records were due`,
     );
-    return fired({ what: `${silent.length} of ${counted(steady.length, "steady service")}`, top: topOf(lines) });
+    return fired({ what: `${silent.length} of ${plural(steady.length, "steady service")}`, top: topOf(lines) });
   };
 }

@@ -1,7 +1,9 @@
 // Which keys the records of a window have, and the projection that removes the sensitive ones.
+
 import { InquestError } from "../../../query/errors.ts";
 import type { Window } from "../../../query/plan.ts";
 import type { Call } from "../../../query/source.ts";
+import { sumOf } from "../../../stats/collections.ts";
 import { datetime, literal, malformed, NAME, type Transport } from "../transport.ts";
 import { COLUMNS } from "./dialect.ts";
 
@@ -42,7 +44,7 @@ export async function keysIn(transport: Transport, window: Window, call: Call): 
   if (!rows) throw malformed("has no table");
   const cellOf = (row: readonly unknown[], name: string) =>
     row[tables[0]?.columns.findIndex((column) => column.name === name) ?? -1];
-  const covered = rows.reduce((sum, row) => sum + Number(cellOf(row, "records")), 0);
+  const covered = sumOf(rows, (row) => Number(cellOf(row, "records")));
   if (
     gaps.length > 0 ||
     rows.length > MAX_KEY_SETS ||

@@ -1,6 +1,7 @@
 import { createClock } from "../../../query/clock.ts";
 import { invalid } from "../../../query/errors.ts";
 import type { Signal } from "../../../query/records.ts";
+import { sumOf } from "../../../stats/collections.ts";
 import { LEFT_OUT, readOtlp } from "./otlp.ts";
 import type { Reading } from "./reading.ts";
 import { createSink } from "./sink.ts";
@@ -28,7 +29,7 @@ function countItems(object: Json, [key, ...inner]: readonly string[]): number {
   if (key === undefined) return 1;
   const list = object[key] ?? [];
   if (!Array.isArray(list) || !list.every(isObject)) throw malformed(`${key} must be a list of objects.`);
-  return list.reduce((count, item) => count + countItems(item, inner), 0);
+  return sumOf(list, (item) => countItems(item, inner));
 }
 
 function parsed(text: string): Json | undefined {

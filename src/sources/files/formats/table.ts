@@ -1,5 +1,6 @@
 import Papa from "papaparse";
 import { epochOf, parseStamp } from "../../../query/stamps.ts";
+import { sumOf } from "../../../stats/collections.ts";
 import { Columns } from "./columns.ts";
 import type { Lines } from "./lines.ts";
 import { readLogFields } from "./log-fields.ts";
@@ -126,7 +127,7 @@ export function createTable(reading: Reading, table: Table, lines: Lines) {
       readRow(text, (at > 0 && cellsOf(text, delimiter)) || text.split(delimiter));
   }
 
-  let length = table.row.reduce((sum, text) => sum + text.length, 0);
+  let length = sumOf(table.row, (text) => text.length);
 
   function continueRow(line: string): void {
     table.row.push(line);
