@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import { median, quantile } from "simple-statistics";
 import { inquest, scratch } from "../test/support/doors.js";
 import { serveHttp } from "../test/support/http-door.js";
 import { writeLogLines } from "./support/log-lines.mjs";
+import { memoryProbe } from "./support/memory-probe.mjs";
 
 const CLIENTS = 50;
 const TOKENS = 5;
@@ -18,22 +17,6 @@ const CALLS = [
   async ({ call }) => (await call("top_values", { field: "service" })).ok,
   async ({ client }) => (await client.listTools()).tools.length > 0,
 ];
-
-/** A module that makes the server note its resident memory twice a second. */
-function memoryProbe(folder) {
-  const [probe, samples] = [join(folder, "probe.mjs"), join(folder, "samples")];
-  writeFileSync(
-    probe,
-    `import { appendFileSync } from "node:fs";
-     setInterval(() => appendFileSync(${JSON.stringify(samples)}, process.memoryUsage.rss() + " "), 500).unref();`,
-  );
-  const megabytes = () =>
-    readFileSync(samples, "utf8")
-      .trim()
-      .split(" ")
-      .map((bytes) => bytes / 2 ** 20);
-  return { option: `--import=${pathToFileURL(probe)}`, megabytes };
-}
 
 async function drive(door, offset, end, tally) {
   for (let turn = offset; performance.now() < end; turn++) {
@@ -63,12 +46,15 @@ export default async function measure() {
     for (let n = 0; n < CLIENTS; n++)
       doors.push(await server.connect({ token: tokens[n % TOKENS], era: n % 2 ? 2026 : 2025 }));
     await doors[0].call("count_logs");
-    const before = probe.megabytes().length;
+    const before = probe.samples().length;
     const end = performance.now() + SECONDS * 1000;
     await Promise.all(doors.map((door, n) => drive(door, n, end, tally).finally(door.close)));
 
     // In the first third the heap grows to its working size.
-    const samples = probe.megabytes().slice(before);
+    const samples = probe
+      .samples()
+      .slice(before)
+      .map(({ rss }) => rss);
     const third = Math.floor(samples.length / 3);
     const [middle, last] = [median(samples.slice(third, -third)), median(samples.slice(-third))];
     const { times, failures, busy } = tally;
