@@ -4,6 +4,7 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type App, messageOf, VERSION } from "../app.ts";
 import type { Environment } from "../auth/verifier.ts";
+import { collectSooner } from "../mcp/heap.ts";
 import { createDispatcher } from "./dispatch.ts";
 import { createLog, type Log } from "./log.ts";
 import { mcpRoute, type ResolveApp } from "./mcp-route.ts";
@@ -72,6 +73,7 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
 
 /** Serves until SIGINT or SIGTERM. A second signal ends the process at once. */
 export async function serveOnHttp(options: HttpOptions): Promise<void> {
+  collectSooner();
   const signals = ["SIGINT", "SIGTERM"];
   const told = new AbortController();
   const signalled = Promise.any(signals.map((name) => once(process, name, { signal: told.signal }).then(() => name)));
