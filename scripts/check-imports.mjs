@@ -35,6 +35,7 @@ const unitOf = (path) => path.split("/")[1];
 export function isAllowed(from, to) {
   const [layer, target] = [layerOf(from), layerOf(to)];
   if (layer === "features" && to === "tools/define.ts") return true;
+  if (from === "config/kinds.ts" && to === "sources/index.ts") return true;
   if (layer !== target) return mayImport[layer]?.includes(target) ?? false;
   if (layer !== "sources" && layer !== "features") return true;
   if (unitOf(from) === unitOf(to)) return true;

@@ -21,6 +21,7 @@ import { type StreamOptions, streamRecords } from "./tools/stream.ts";
 
 // What the doors need of the layers beneath.
 export { CATALOGUE } from "./app/runtime.ts";
+export { KIND_NAMES } from "./config/kinds.ts";
 export { packageFile, VERSION } from "./config/package-files.ts";
 export { loadLauncher, loadMcpCalls, loadTranscriptIndex } from "./features/agents/index.ts";
 export { loadCostCommands } from "./features/cost/index.ts";

@@ -1,12 +1,13 @@
 import type { SourceBinding } from "../config/binding.ts";
 import type { InstanceConfig } from "../config/instances.ts";
+import { KINDS } from "../config/kinds.ts";
 import type { Config } from "../config/schema.ts";
 import { isSameName } from "../config/select.ts";
 import type { Mask } from "../output/mask/index.ts";
 import { invalid } from "../query/errors.ts";
+import { plausible } from "../query/plausible.ts";
 import { createFilesSource, createReceivedSource } from "../sources/files/index.ts";
 import { createFixturesSource, fixtureAt } from "../sources/fixtures/index.ts";
-import { SOURCE_KINDS } from "../sources/index.ts";
 import { createInventorySource } from "../sources/inventory/index.ts";
 import type { Instance } from "../tools/instance.ts";
 
@@ -64,7 +65,11 @@ export function configuredInstance(
   { name, description, config, sources, withheld, inventory, fixtureFile }: InstanceConfig,
   { isSensitive }: Mask,
 ): Instance {
-  const create = (binding: SourceBinding) => SOURCE_KINDS[binding.keys.type]({ ...binding, config, isSensitive });
+  function create(binding: SourceBinding) {
+    const { type } = binding.keys;
+    const source = KINDS[type].create({ ...binding, config, isSensitive });
+    return type === "files" ? source : plausible(type, source);
+  }
   const made = new Map([...new Set(Object.values(sources))].map((binding) => [binding, create(binding)]));
   const bound = Object.entries(sources).map(([signal, binding]) => [signal, made.get(binding)]);
   const extras = [

@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
+import { KIND_NAMES } from "../app.ts";
 import { collect, withDataOptions } from "./options.ts";
 
 export function addInit(program: Command): void {
-  const types = ["graylog", "opensearch", "elasticsearch", "berserk", "prometheus"];
+  const types = KIND_NAMES.filter((name) => name !== "files");
   withDataOptions(program.command("init"))
     .description("set Inquest up, from nothing to a first answer")
     .option("--project-dir <folder>", "where to write inquest.toml", ".")

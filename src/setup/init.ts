@@ -4,7 +4,7 @@ import { isLoopbackAddress } from "../net/addresses.ts";
 import { configOf, type Draft, openDraft, ownFileIn, type Place, unscoped } from "./draft.ts";
 import { withSetting } from "./settings.ts";
 
-export { KIND_NAMES, type KindName } from "../config/kinds.ts";
+export { KIND_NAMES, KINDS, type KindName } from "../config/kinds.ts";
 export { isServiceUrl } from "../config/sections/connection.ts";
 
 const HEADING = `# Inquest's settings. The file holds no secret, so it can be committed.

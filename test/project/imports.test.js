@@ -9,6 +9,8 @@ test.each([
   ["features/logs/search.ts", "features/patterns/mine.ts", false],
   ["features/logs/search.ts", "sources/files/index.ts", false],
   ["sources/files/index.ts", "sources/graylog/index.ts", false],
+  ["config/kinds.ts", "sources/index.ts", true],
+  ["config/load.ts", "sources/index.ts", false],
   ["query/plan.ts", "config/schema.ts", false],
   ["cli/call.ts", "features/logs/index.ts", false],
   ["unlisted/file.ts", "query/plan.ts", false],

@@ -11,35 +11,9 @@ import {
   variableFor,
   withEnvironment,
 } from "../../setup/environments.ts";
-import { isPlainAndRemote, isServiceUrl, type KindName, urlFrom } from "../../setup/init.ts";
+import { isPlainAndRemote, isServiceUrl, KIND_NAMES, KINDS, type KindName, urlFrom } from "../../setup/init.ts";
 import { resolveTyped } from "../../setup/places.ts";
 import { answered } from "./shared.ts";
-
-interface Kind {
-  readonly label: string;
-  readonly hint?: string;
-  readonly example: string;
-  /** The usual way first. */
-  readonly auth: readonly Auth[];
-}
-
-const KINDS: Readonly<Record<KindName, Kind>> = {
-  files: { label: "Files", hint: "logs, spans or metrics on this machine", example: "./logs", auth: [] },
-  graylog: { label: "Graylog", example: "https://graylog.example.com", auth: ["token", "basic"] },
-  opensearch: { label: "OpenSearch", example: "https://search.example.com:9200", auth: ["basic", "token", "none"] },
-  elasticsearch: {
-    label: "Elasticsearch",
-    example: "https://search.example.com:9200",
-    auth: ["api_key", "basic", "token", "none"],
-  },
-  berserk: { label: "Berserk", example: "https://berserk.example.com", auth: ["token"] },
-  prometheus: {
-    label: "Prometheus",
-    hint: "also Mimir and Thanos",
-    example: "https://prometheus.example.com",
-    auth: ["none", "token", "basic"],
-  },
-};
 
 const AUTH_LABELS = {
   token: "A token",
@@ -51,11 +25,11 @@ const AUTH_LABELS = {
 const askText = async (options: Parameters<typeof text>[0]) => (await answered(text(options))).trim();
 
 export async function askSignIn(draft: Draft, spec: EnvironmentSpec): Promise<EnvironmentSpec> {
-  const ways = KINDS[spec.type].auth;
+  const ways = KINDS[spec.type].offer.auth;
   const options = ways.map((value) => ({ value, label: AUTH_LABELS[value] }));
   const auth =
     ways.length > 1
-      ? await answered(select<Auth>({ message: `How do you sign in to ${KINDS[spec.type].label}?`, options }))
+      ? await answered(select<Auth>({ message: `How do you sign in to ${KINDS[spec.type].offer.label}?`, options }))
       : "token";
   const bare = { ...spec, auth, username: undefined, secret: undefined };
   if (auth === "none") return bare;
@@ -89,11 +63,11 @@ async function askFiles(draft: Draft, spec: EnvironmentSpec): Promise<Environmen
     }
   }
   const message = "Which files, folders or globs? Put commas between several.";
-  return withPaths(await askText({ message, placeholder: `such as ${KINDS.files.example}`, validate }));
+  return withPaths(await askText({ message, placeholder: `such as ${KINDS.files.offer.example}`, validate }));
 }
 
 async function askUrl(spec: EnvironmentSpec): Promise<EnvironmentSpec> {
-  const { label, example } = KINDS[spec.type];
+  const { label, example } = KINDS[spec.type].offer;
   const validate = (typed = "") =>
     isServiceUrl(urlFrom(typed)) ? undefined : `Type an address such as ${example}, with no password in it.`;
   const url = urlFrom(
@@ -162,7 +136,10 @@ async function askName(draft: Draft, type: KindName): Promise<string> {
 }
 
 export async function askEnvironment(draft: Draft, offersDemo: boolean): Promise<EnvironmentSpec | "demo"> {
-  const kinds = Object.entries(KINDS).map(([value, { label, hint }]) => ({ value: value as KindName, label, hint }));
+  const kinds = [...new Set<KindName>(["files", ...KIND_NAMES])].map((value) => {
+    const { label, hint } = KINDS[value].offer;
+    return { value, label, hint };
+  });
   const demo = { value: "demo" as const, label: "Nowhere yet: show me the demo", hint: "a simulated shop" };
   const type = await answered(
     select<KindName | "demo">({ message: "Where is your data?", options: offersDemo ? [...kinds, demo] : kinds }),

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import pLimit from "p-limit";
 import type { Connection } from "../../config/connection.ts";
-import type { SourceKeys } from "../../config/sections/source.ts";
 import { sizeFailure, timeoutFailure } from "../../net/failures.ts";
 import { InquestError, invalid } from "../../query/errors.ts";
 import type { Call } from "../../query/source.ts";
 import { environmentFor, findBinary } from "./binary.ts";
 import { readPrinted, refused } from "./replies.ts";
+import type { Settings } from "./settings.ts";
 import { NAME, storable, type Transport } from "./transport.ts";
 
 const SIGNED_OUT = /refresh token rejected|bzrk login|unauthorized|unauthenticated|login required/i;
@@ -70,7 +70,7 @@ const namesIn = (listing: string): string[] =>
     .filter((name, at) => at > 0 || !/^(?:name|id|databases?)$/i.test(name));
 
 /** Through the `bzrk` program, which keeps the token to itself. */
-export function createCliTransport({ bin, profile, table }: SourceKeys, connection: Connection): Transport {
+export function createCliTransport({ bin, profile, table }: Settings["keys"], connection: Connection): Transport {
   const program = findBinary(bin, process.env, process.cwd());
   const inTurn = pLimit(connection.max_concurrent);
   const closing = new AbortController();

@@ -1,13 +1,13 @@
 import type { Connection } from "../../config/connection.ts";
-import type { SourceSettings } from "../../config/source-settings.ts";
 import { createClient, type Route } from "../../net/index.ts";
 import { readFrames, refused } from "./replies.ts";
+import type { Settings } from "./settings.ts";
 import { NAME, type Transport } from "./transport.ts";
 
 const QUERY: Route = { method: "POST", path: "/v2/rest/query" };
 
 /** Through the gateway's Kusto route, which takes no window and lists no databases. */
-export function createHttpTransport({ keys, config }: SourceSettings, connection: Connection): Transport {
+export function createHttpTransport({ keys, config }: Settings, connection: Connection): Transport {
   const client = createClient({ name: NAME, routes: [QUERY] }, connection, config);
   return {
     table: keys.table,

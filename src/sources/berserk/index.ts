@@ -1,11 +1,12 @@
-import type { SourceSettings } from "../../config/source-settings.ts";
+import type { Kind } from "../../config/source-settings.ts";
 import type { Native } from "../../query/native.ts";
 import { SIGNALS } from "../../query/records.ts";
 import type { Source } from "../../query/source.ts";
+import { keys, type Settings } from "./settings.ts";
 import type { OpenCluster } from "./source.ts";
 
 /** Logs, spans and metrics in Berserk. Nothing is loaded or run until the first question. */
-export function createBerserkSource(settings: SourceSettings): Source {
+export function createBerserkSource(settings: Settings): Source {
   let opened: OpenCluster | undefined;
   let kql: Native | undefined;
   async function cluster(): Promise<OpenCluster> {
@@ -41,3 +42,22 @@ export function createBerserkSource(settings: SourceSettings): Source {
     close: async () => opened?.transport.close(),
   };
 }
+
+export const berserk: Kind<typeof keys> = {
+  rank: 5,
+  offer: { label: "Berserk", example: "https://berserk.example.com", auth: ["token"] },
+  create: createBerserkSource,
+  signals: () => SIGNALS,
+  keys,
+  prefix: "BERSERK",
+  variables: Object.keys(keys),
+  names: {
+    bin: "BZRK_BIN",
+    profile: "BZRK_PROFILE",
+    timeout: "BZRK_TIMEOUT",
+    max_response_bytes: "BERSERK_MCP_MAX_RESULT_BYTES",
+    max_concurrent: "BERSERK_MCP_MAX_CONCURRENT_QUERIES",
+  },
+  defaults: { timeout: 120, max_concurrent: 2 },
+  needsCredentials: true,
+};

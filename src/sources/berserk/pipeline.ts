@@ -1,7 +1,7 @@
-import type { SourceSettings } from "../../config/source-settings.ts";
 import type { Window } from "../../query/plan.ts";
 import type { Signal } from "../../query/records.ts";
 import { attribute, layoutOf, type Stored } from "./layout.ts";
+import type { Settings } from "./settings.ts";
 import { datetime, literal } from "./transport.ts";
 
 /** A span is stored under its end, so one that starts in a window is sought this long after it. */
@@ -19,7 +19,7 @@ export const numeral = (value: number): string => {
   return Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value);
 };
 
-export interface Scope extends Pick<SourceSettings, "keys" | "isSensitive"> {
+export interface Scope extends Pick<Settings, "keys" | "isSensitive"> {
   readonly signal: Signal;
   /** The attributes that free text searches. */
   readonly searched: readonly string[];

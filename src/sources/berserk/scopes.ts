@@ -1,5 +1,4 @@
 import { LRUCache } from "lru-cache";
-import type { SourceSettings } from "../../config/source-settings.ts";
 import { MINUTE_MS } from "../../query/duration.ts";
 import type { Aggregation, Selection, Window } from "../../query/plan.ts";
 import { all, leavesOf } from "../../query/predicate.ts";
@@ -7,13 +6,14 @@ import { COMMON_FIELDS, type Signal } from "../../query/records.ts";
 import type { Answer, Call, Field } from "../../query/source.ts";
 import { readFields } from "./fields.ts";
 import type { Scope } from "./pipeline.ts";
+import type { Settings } from "./settings.ts";
 import type { Transport } from "./transport.ts";
 
 const MOST_SEARCHED = 200;
 const UNSEARCHED = `Free text was sought in only the ${MOST_SEARCHED} most common attributes; name a field to search another.`;
 
 /** Knows the fields of recent windows, and so which attributes a search of free text has to name. */
-export function createScopes(transport: Transport, { keys, isSensitive }: SourceSettings) {
+export function createScopes(transport: Transport, { keys, isSensitive }: Settings) {
   const known = new LRUCache<string, Answer<Field[]>>({ max: 50, ttl: MINUTE_MS / 2 });
   // A request in flight belongs to its call, which may be cancelled.
   const pending = new WeakMap<AbortSignal, Map<string, Promise<Answer<Field[]>>>>();

@@ -1,4 +1,3 @@
-import type { SourceSettings } from "../../config/source-settings.ts";
 import { InquestError, invalid } from "../../query/errors.ts";
 import type { Facets } from "../../query/facets.ts";
 import type { Aggregation, RowQuery, Selection } from "../../query/plan.ts";
@@ -12,6 +11,7 @@ import { startPipeline } from "./pipeline.ts";
 import { recordColumns, refOf, rowsStatement } from "./rows.ts";
 import { createScopes } from "./scopes.ts";
 import { ask, numberIn } from "./session.ts";
+import type { Settings } from "./settings.ts";
 import { literal, NAME } from "./transport.ts";
 
 const PAGE = 5000;
@@ -28,7 +28,7 @@ const lacksSemanticSearch = (error: unknown) =>
   error.code === "query_failed" &&
   /similarto|semantic|pars(?:e|ing)|syntax/i.test(error.message);
 
-export function openCluster(settings: SourceSettings) {
+export function openCluster(settings: Settings) {
   const connection = settings.connection();
   const transport = connection.url
     ? createHttpTransport(settings, connection)

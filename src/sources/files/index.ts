@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Config } from "../../config/schema.ts";
+import type { Kind } from "../../config/source-settings.ts";
+import { SIGNALS } from "../../query/records.ts";
 import type { Source } from "../../query/source.ts";
 import { lazySource } from "./lazy.ts";
 import { receivedFolders } from "./received/folders.ts";
@@ -27,12 +29,20 @@ export function createFilesSource({ paths, ...options }: StoreOptions & { paths:
     ]);
     return openFiles({ ...options, paths: found });
   }
-  return lazySource(open, (files) => ({
-    extent: async (call) => (await files()).extent(call),
-    streams: async (call) => (await files()).streams(call),
-    inspect: async (call) => (await files()).inspect(call),
+  return lazySource(open, (opened) => ({
+    extent: async (call) => (await opened()).extent(call),
+    streams: async (call) => (await opened()).streams(call),
+    inspect: async (call) => (await opened()).inspect(call),
   }));
 }
+
+export const files: Kind = {
+  rank: 9,
+  offer: { label: "Files", hint: "logs, spans or metrics on this machine", example: "./logs", auth: [] },
+  create: ({ keys, config, isSensitive }) => createFilesSource({ paths: keys.paths, config, isSensitive }),
+  signals: () => SIGNALS,
+  needs: "paths",
+};
 
 export const hasReceived = (config: Config): boolean => existsSync(receivedFolders(config).root);
 

@@ -1,6 +1,5 @@
 // What a Graylog server has: its version, streams and fields.
 import { z } from "zod";
-import type { SourceSettings } from "../../config/source-settings.ts";
 import type { Client } from "../../net/client-types.ts";
 import { MINUTE_MS } from "../../query/duration.ts";
 import { invalid } from "../../query/errors.ts";
@@ -12,6 +11,7 @@ import type { Call } from "../../query/source.ts";
 import { obtain } from "../../stats/collections.ts";
 import { ABSENT, bodyOf, ROUTES } from "./http.ts";
 import { timeLiteral } from "./search.ts";
+import type { Settings } from "./settings.ts";
 
 export interface Schema {
   readonly layout: Layout<"logs">;
@@ -112,7 +112,7 @@ function idsOf(name: string, streams: readonly Stream[]): string[] {
   throw invalid("unknown_stream", `There is no stream "${name}" that this account may read. ${suggest(name, titles)}`);
 }
 
-export function createCatalog(client: Client, { config, keys, isSensitive }: SourceSettings) {
+export function createCatalog(client: Client, { config, keys, isSensitive }: Settings) {
   const streams = remembered(MINUTE_MS, (call) => readStreams(client, call));
   return {
     streams,

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { SourceSettings } from "../../config/source-settings.ts";
 import { DAY_MS, parseDuration } from "../../query/duration.ts";
 import { refuseShortDump } from "../../query/indexed/index.ts";
 import type { Aggregation, RowQuery, Selection, Table, Window } from "../../query/plan.ts";
@@ -14,13 +13,14 @@ import { narrow } from "./narrow.ts";
 import { pagesOf, readHits, rowOf } from "./rows.ts";
 import { boundsOf, type Hit, type Scope, SEQUENCE } from "./search.ts";
 import { openSession, type Session } from "./session.ts";
+import type { Settings } from "./settings.ts";
 
 const REF = /^(?:([\w+-][\w.+-]*)\/)?([\w-]+)$/;
 const PLAIN_LINK = "Graylog's own search of free text covers fewer fields, so the link may show other counts.";
 
 const foundNothing = ({ groups }: Table) => groups.every(({ values }) => !Object.values(values).some(Boolean));
 
-export function openGraylog(settings: SourceSettings) {
+export function openGraylog(settings: Settings) {
   const connection = settings.connection();
   const client = connect(connection, settings.config);
   const catalog = createCatalog(client, settings);

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { SourceSettings } from "../../config/source-settings.ts";
 import type { Client, Request, Route } from "../../net/index.ts";
 import { InquestError } from "../../query/errors.ts";
 import type { Window } from "../../query/plan.ts";
 import { isTime } from "../../query/plausible.ts";
 import type { Call } from "../../query/source.ts";
+import type { Settings } from "./settings.ts";
 
 export const NAME = "prometheus";
 
@@ -54,7 +54,7 @@ export const failure = (code: string, message: string) => new InquestError(NAME,
 const seconds = (ms: number) => String(Math.round(ms) / 1000);
 
 /** The requests behind one answer, and what they leave to be said of it. */
-export function createSession(client: Client, settings: SourceSettings, call: Call) {
+export function createSession(client: Client, settings: Settings, call: Call) {
   const [queries, gaps, notes] = [new Set<string>(), new Set<string>(), new Set<string>()];
   function shaped<Shape extends z.ZodType>(value: unknown, shape: Shape): z.output<Shape> {
     const { data, error } = shape.safeParse(value);

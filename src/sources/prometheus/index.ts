@@ -1,11 +1,12 @@
-import type { SourceSettings } from "../../config/source-settings.ts";
+import type { Kind } from "../../config/source-settings.ts";
 import type { Aggregation, RowQuery, Table } from "../../query/plan.ts";
 import type { Row, Signal } from "../../query/records.ts";
 import type { Answer, Call, Source } from "../../query/source.ts";
+import { keys, type Settings } from "./settings.ts";
 import type { OpenPrometheus } from "./source.ts";
 
 /** Metrics and Kubernetes state in Prometheus, Mimir or Thanos. Nothing is loaded or sent until the first question. */
-export function createPrometheusSource(settings: SourceSettings): Source {
+export function createPrometheusSource(settings: Settings): Source {
   let opened: OpenPrometheus | undefined;
   async function server(): Promise<OpenPrometheus> {
     const { openPrometheus } = await import("./source.ts");
@@ -29,3 +30,20 @@ export function createPrometheusSource(settings: SourceSettings): Source {
     close: async () => opened?.close(),
   };
 }
+
+export const prometheus: Kind<typeof keys> = {
+  rank: 4,
+  offer: {
+    label: "Prometheus",
+    hint: "also Mimir and Thanos",
+    example: "https://prometheus.example.com",
+    auth: ["none", "token", "basic"],
+  },
+  create: createPrometheusSource,
+  signals: () => ["metrics"],
+  keys,
+  needs: "url",
+  prefix: "PROMETHEUS",
+  variables: Object.keys(keys),
+  spellings: { timeout: "TIMEOUT_SECONDS" },
+};

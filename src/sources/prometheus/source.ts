@@ -1,4 +1,3 @@
-import type { SourceSettings } from "../../config/source-settings.ts";
 import { createClient } from "../../net/index.ts";
 import type { ApprovedQuery, Target } from "../../query/kube.ts";
 import type { Aggregation, RowQuery, Table, Window } from "../../query/plan.ts";
@@ -10,13 +9,14 @@ import { readAlerts } from "./kube/alerts.ts";
 import { readApproved } from "./kube/approved.ts";
 import { readClusters } from "./kube/scope.ts";
 import { readWorkloads } from "./kube/workloads.ts";
+import type { Settings } from "./settings.ts";
 import { aggregate } from "./signal/aggregate.ts";
 import { readCatalog } from "./signal/catalog.ts";
 import { readRows } from "./signal/rows.ts";
 
 const TYPES: Readonly<Record<string, Field["type"]>> = { timestamp: "time", value: "number" };
 
-export function openPrometheus(settings: SourceSettings) {
+export function openPrometheus(settings: Settings) {
   const { tenant } = settings.keys;
   const headers = tenant ? { "x-scope-orgid": tenant, "thanos-tenant": tenant } : undefined;
   const client = createClient({ name: NAME, routes: ROUTES, headers }, settings.connection(), settings.config);

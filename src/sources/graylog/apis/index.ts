@@ -1,4 +1,3 @@
-import type { SourceKeys } from "../../../config/sections/source.ts";
 import type { Client } from "../../../net/client-types.ts";
 import { MINUTE_MS } from "../../../query/duration.ts";
 import type { Answer, Call } from "../../../query/source.ts";
@@ -6,6 +5,7 @@ import { obtain } from "../../../stats/collections.ts";
 import type { Catalog } from "../catalog.ts";
 import { failure, hasCode, withoutQuery } from "../http.ts";
 import { isCostly, type MessageSearch, type PivotSearch, type Scope } from "../search.ts";
+import type { Settings } from "../settings.ts";
 import { createScriptingApi } from "./scripting.ts";
 import { createUniversalApi } from "./universal.ts";
 import { validate } from "./validate.ts";
@@ -14,7 +14,7 @@ import { createViewsApi } from "./views.ts";
 const RETRY_ABSENT_MS = 10 * MINUTE_MS;
 
 /** Sends each search by the API that the settings force, or else by the best one that the server has. */
-export function createSearcher(client: Client, catalog: Catalog, keys: SourceKeys) {
+export function createSearcher(client: Client, catalog: Catalog, keys: Settings["keys"]) {
   const apis = {
     views: createViewsApi(client, catalog),
     universal: createUniversalApi(client),
