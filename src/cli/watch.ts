@@ -37,12 +37,16 @@ function reporter({ once }: WatchOptions): AlertReport & { exitCode(): number } 
   };
 }
 
+/** Each instance's config lists the instances again, so they are written once, beside the config. */
+const textOf = (config: App["config"]) =>
+  JSON.stringify([config, ...config.instances], (_key, value) => (value === config.instances ? undefined : value));
+
 /** The app on the edited config, if there is an edit. It throws for one that would end the alerts by accident. */
 async function reopened({ config }: App, options: WatchOptions): Promise<App | undefined> {
   const next = openApp(appOptionsOf(options, []));
   const isGone = config.file !== undefined && next.config.file !== config.file;
   const lostTrust = next.config.confinedTo && !config.confinedTo;
-  if (!isGone && !lostTrust && JSON.stringify(next.config) !== JSON.stringify(config)) return next;
+  if (!isGone && !lostTrust && textOf(next.config) !== textOf(config)) return next;
   await next.close();
   if (isGone) throw new Error(`${config.file} is no longer the config file.`);
   if (lostTrust) throw new Error('The config has changed; read it, then run "inquest trust".');

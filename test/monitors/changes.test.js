@@ -75,7 +75,7 @@ test("a turn that a killed process took is soon taken again", async () => {
 });
 
 test("a running watcher outlives a broken edit and follows a good one", async () => {
-  const { file, env, hook } = await watched(CRASHES);
+  const { file, env, hook } = await watched(`${CRASHES}[instances.prod]\npaths = ["."]\n`);
   const child = spawn(process.execPath, [bin, "watch", "--data", file], { env: environment(env) });
   onTestFinished(() => child.kill("SIGKILL"));
   let said = "";
