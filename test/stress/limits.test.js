@@ -78,6 +78,12 @@ describe("a file", () => {
   });
 });
 
+it("refuses a file with a JSON object of over 64,000,000 characters", async () => {
+  const { error } = (await appOn(`{\n"a": [\n${`"${"x".repeat(996)}",\n`.repeat(66_000)}1]}`).call("count_logs", {}))
+    .envelope;
+  expect(error).toMatchObject({ code: "too_large", message: expect.stringContaining("64000000") });
+});
+
 describe("a backend's reply", () => {
   async function errorFrom(respond) {
     const server = await listen((_request, response) => respond(response));

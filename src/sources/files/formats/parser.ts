@@ -2,7 +2,7 @@ import { opensDocuments, scanDocuments } from "./documents.ts";
 import { compileLayouts } from "./layouts.ts";
 import { createLines } from "./lines.ts";
 import { createSink } from "./sink.ts";
-import { initialState, LIMITS, note, noteCut, type State } from "./state.ts";
+import { initialState, LIMITS, note, type State } from "./state.ts";
 import { createTable, findTable } from "./table.ts";
 import { createTimes } from "./times.ts";
 import type { Emit, Parser, ParserOptions, Report } from "./types.ts";
@@ -90,8 +90,9 @@ export function createParser(options: ParserOptions, emit: Emit): Parser {
     const rest = scanDocuments(state, text, readDocument);
     if (rest !== undefined) fallBack(rest);
     else if (state.rest.length > LIMITS.document) {
-      noteCut(state, `JSON objects read as text for exceeding ${LIMITS.document} characters`);
-      fallBack("");
+      const message = `holds a JSON object of over ${LIMITS.document} characters, or one that never ends; save its records as JSON Lines, or as a top-level array.`;
+      state.unreadable ??= { code: "too_large", message };
+      state.rest = "";
     }
   }
 

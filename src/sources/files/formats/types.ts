@@ -31,7 +31,7 @@ export interface Parser {
 
 export interface Refusal {
   /** `not_telemetry` is a JSON document, such as package.json, whose absence leaves no gap in an answer. */
-  readonly code: "binary" | "no_time" | "not_telemetry" | "ambiguous_dates" | "bad_layout";
+  readonly code: "binary" | "no_time" | "not_telemetry" | "ambiguous_dates" | "bad_layout" | "too_large";
   /** The cause and the fix, to follow the file's name: "has no recognisable time; ...". */
   readonly message: string;
 }
