@@ -147,3 +147,4 @@ export function openApp(options: AppOptions): App {
     },
   };
 }
+export const loadUnfiledMonitors = () => import("./features/monitors/unfiled.ts");

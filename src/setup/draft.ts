@@ -1,7 +1,7 @@
 // Every change to a config is a function from one draft to the next. Nothing is written until `saveDraft`.
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type App, InquestError, messageOf, openApp } from "../app.ts";
+import { type App, InquestError, loadUnfiledMonitors, messageOf, openApp } from "../app.ts";
 import { FILE_NAMES, locate, type Unsaved } from "../config/discover.ts";
 import type { Environment } from "../config/environment.ts";
 import { foldersOf, loadConfig } from "../config/load.ts";
@@ -137,9 +137,11 @@ export async function saveDraft(draft: Draft): Promise<Saved> {
   for (const secret of secrets) saveSecret(state, secret);
   if (text === (original ?? "")) return { file, action: "unchanged" };
   const trust = trustAfter(draft);
+  const isFirst = !locate(draft.place.env, draft.place) && locate(draft.place.env, { ...draft.place, draft });
   const mode = statSync(file, { throwIfNoEntry: false })?.mode;
   if (original !== undefined) put(`${file}.bak`, original, mode);
   put(realPath(file), text, mode);
   for (const [path, digest] of trust) setTrust(state, path, digest);
+  if (isFirst) await (await loadUnfiledMonitors()).inheritMonitors(configOf(draft));
   return original === undefined ? { file, action: "created" } : { file, action: "updated", backup: `${file}.bak` };
 }

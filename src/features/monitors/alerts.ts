@@ -7,6 +7,7 @@ import { findMonitor, listMonitors, type Monitor, saveMonitor, workflowOf } from
 import { judge, subjectOf, windowOf } from "./judge.ts";
 import { listRuns } from "./runs.ts";
 import { asksOf, isOverdue, type Standing, standingsOf } from "./standing.ts";
+import { listNotingUnfiled } from "./unfiled.ts";
 import { alertWarnings } from "./watch.ts";
 import { confirmSteps } from "./workflows.ts";
 
@@ -49,7 +50,7 @@ function statusOf(alert: Monitor<"alert">, all: readonly Standing[], { clock, ev
 const standings = async ({ config }: Context) => standingsOf(await storedState(config), config);
 
 export async function listAlerts(context: Context) {
-  const alerts = await listMonitors("alert", context);
+  const alerts = await listNotingUnfiled("alert", context);
   if (alerts.length === 0) context.evidence.doubt("no_data", "No alert is set up, so nothing is being watched.");
   const all = await standings(context);
   const rows = alerts.map((alert) => {

@@ -1,12 +1,13 @@
 import type { Monitors } from "../../config/sections/monitors.ts";
 import type { Context } from "../../tools/define.ts";
 import type { Saving } from "./alerts.ts";
-import { findMonitor, listMonitors, saveMonitor } from "./definitions.ts";
+import { findMonitor, saveMonitor } from "./definitions.ts";
 import { callStep, type StepScope } from "./steps.ts";
+import { listNotingUnfiled } from "./unfiled.ts";
 import { confirmSteps } from "./workflows.ts";
 
 export async function listDashboards(context: Context) {
-  const dashboards = (await listMonitors("dashboard", context)).map(({ name, from, definition }) => ({
+  const dashboards = (await listNotingUnfiled("dashboard", context)).map(({ name, from, definition }) => ({
     name,
     description: definition.description,
     panels: definition.panels.map(({ title }) => title).join(", "),

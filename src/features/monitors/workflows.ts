@@ -4,11 +4,12 @@ import { stateOf } from "../../state/index.ts";
 import type { Context } from "../../tools/define.ts";
 import type { Saving } from "./alerts.ts";
 import { confirmConnections } from "./connections.ts";
-import { findMonitor, listMonitors, saveMonitor } from "./definitions.ts";
+import { findMonitor, saveMonitor } from "./definitions.ts";
 import { deliver } from "./outbox.ts";
 import { ownerOf } from "./owner.ts";
 import { getRun, recordRun } from "./runs.ts";
 import { callStep, runSteps, type Step, type StepScope } from "./steps.ts";
+import { listNotingUnfiled } from "./unfiled.ts";
 
 /** Runs each step once, and refuses those that could never work. A backend that is down is no reason to. */
 export async function confirmSteps(steps: readonly Step[], scope: StepScope, { invoke }: Context): Promise<void> {
@@ -20,7 +21,7 @@ export async function confirmSteps(steps: readonly Step[], scope: StepScope, { i
 }
 
 export async function listWorkflows(context: Context) {
-  const workflows = (await listMonitors("workflow", context)).map(({ name, from, definition }) => ({
+  const workflows = (await listNotingUnfiled("workflow", context)).map(({ name, from, definition }) => ({
     name,
     description: definition.description,
     steps: definition.steps.map(({ tool }) => tool).join(", "),
