@@ -14,6 +14,7 @@ import {
 import { KIND_NAMES, urlFrom } from "../../../setup/init.ts";
 import { namedConfig } from "../../../setup/launch.ts";
 import { logOut } from "../../../setup/login.ts";
+import { refuseMovedSecret } from "../../../setup/moved-secret.ts";
 import { overviewOf } from "../../../setup/overview.ts";
 import { changeAction, commit, configAction } from "./change.ts";
 
@@ -42,6 +43,7 @@ export const environmentActions = {
   overview: configAction({}, (draft) => ({ ...overviewOf(draft), kinds: KIND_NAMES })),
 
   environment: configAction(environment, async (draft, { save, ...spec }, workspace) => {
+    refuseMovedSecret(draft, spec);
     const next = withEnvironment(draft, spec);
     const report = save === "anyway" ? undefined : await testConnection(next, spec.name);
     const isWanted = save !== "never" && report?.status !== "broken";
