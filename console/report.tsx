@@ -38,12 +38,14 @@ const Report = ({ cause, scan, map, version, timezone, css }: Investigation) => 
         <Shown envelope={cause} drawsNoData>
           {(verdict, evidence) => (
             <>
-              <Headline verdict={verdict} evidence={evidence} />
+              <Headline verdict={verdict} evidence={evidence} findings={scan.data?.findings.length} />
               <Trends verdict={verdict} />
-              <div class="pair">
-                <Suspects verdict={verdict} />
-                <Timeline verdict={verdict} />
-              </div>
+              {verdict.incident !== null && (
+                <div class="pair">
+                  <Suspects verdict={verdict} />
+                  <Timeline verdict={verdict} />
+                </div>
+              )}
             </>
           )}
         </Shown>

@@ -15,14 +15,14 @@ export function ScopeBar({ hasWindow, onRefresh }: { hasWindow: boolean; onRefre
   }
   return (
     <form class="scope" onSubmit={apply}>
-      {instances.length > 1 && (
+      {(instances.length > 1 || scope.instance) && (
         <select
           aria-label="Instance"
           value={scope.instance ?? ""}
-          onChange={(event) => change({ instance: event.currentTarget.value })}
+          onChange={(event) => change({ instance: event.currentTarget.value, offset: undefined })}
         >
           <option value="">Default instance</option>
-          {instances.map((name) => (
+          {[...new Set(instances.concat(scope.instance ?? []))].map((name) => (
             <option key={name}>{name}</option>
           ))}
         </select>

@@ -1,8 +1,8 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { useAddress } from "./address.ts";
 import { DemoBadge, Empty, Notice } from "./kit/parts.tsx";
-import { SECTIONS } from "./pages/index.ts";
+import { type Page, SECTIONS } from "./pages/index.ts";
 import { ScopeBar } from "./scope-bar.tsx";
 import { useSession } from "./session.ts";
 
@@ -25,6 +25,12 @@ function ThemeSwitch() {
   );
 }
 
+/** An answer that a view cannot draw must not leave the last one, or nothing, on the screen. */
+function View({ page }: { page: Page }) {
+  const [error] = useErrorBoundary((thrown) => reportError(thrown));
+  return error ? <Notice tone="bad">This page could not be drawn: {String(error)}</Notice> : <page.view />;
+}
+
 export function Shell() {
   const [path, navigate] = useLocation();
   const { href, scope } = useAddress();
@@ -43,6 +49,8 @@ export function Shell() {
       if (!target?.startsWith("/") || event.metaKey || event.ctrlKey || event.shiftKey) return;
       event.preventDefault();
       navigate(target);
+      // As after a page load, the keyboard goes on from the top of the new page.
+      document.getElementById("main")?.focus();
       scrollTo(0, 0);
     }
     addEventListener("click", follow);
@@ -76,7 +84,7 @@ export function Shell() {
           </small>
         </footer>
       </nav>
-      <main id="main">
+      <main id="main" tabIndex={-1}>
         <header>
           <h1>{page?.title ?? "Not found"}</h1>
           {page?.scope && isDemo && <DemoBadge />}
@@ -98,7 +106,7 @@ export function Shell() {
             </span>
           </Notice>
         )}
-        {page ? !isBlocked && <page.view key={round} /> : <Empty title="There is no such page" />}
+        {page ? !isBlocked && <View key={`${path} ${round}`} page={page} /> : <Empty title="There is no such page" />}
       </main>
     </div>
   );

@@ -62,8 +62,17 @@ export function Shown<Data>({ envelope: { data, error, evidence }, retry, drawsN
   if (error?.code === "no_source") return <Empty title="No source for this">{error.message}</Empty>;
   if (!data) return <Failure message={error?.message ?? ""} retry={retry} />;
   const { status, notes } = evidence;
+  const { focus } = data as { focus?: Record<string, string[] | undefined> };
   return (
     <>
+      {focus && (
+        <Notice tone="plain">
+          <span>
+            Only {[focus.service, focus.streams].flat().filter(Boolean).join(", ")}, by this repository's{" "}
+            <a href="/setup/groups">focus</a>. A service in the query lifts it.
+          </span>
+        </Notice>
+      )}
       {status !== "complete" && (
         <Notice tone="warn">
           <Badge word={status} />

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Notice } from "./parts.tsx";
 
 export type Values = Record<string, string>;
@@ -22,17 +22,28 @@ export function useAction() {
   return { run, isBusy, outcome };
 }
 
+/** A ref for an element whose first field gets the focus when it appears. */
+export function useFocus<Holder extends HTMLElement>(isWanted = false) {
+  const ref = useRef<Holder>(null);
+  useEffect(() => {
+    if (isWanted) ref.current?.querySelector<HTMLElement>("input, select")?.focus();
+  }, []);
+  return ref;
+}
+
 interface FormProps {
   readonly submit: string;
   readonly class?: string;
   /** More buttons. The name and value of the one that submits are among the values. */
   readonly others?: ComponentChildren;
+  /** It appears at a key's press, so the keyboard goes on from it. */
+  readonly takesFocus?: boolean;
   /** Gets the fields that are not empty. */
   onSubmit(values: Values): unknown;
   readonly children: ComponentChildren;
 }
 
-export function Form({ submit, onSubmit, others, children, class: layout = "form" }: FormProps) {
+export function Form({ submit, onSubmit, others, takesFocus, children, class: layout = "form" }: FormProps) {
   const { run, isBusy, outcome } = useAction();
   function send(event: JSX.TargetedSubmitEvent<HTMLFormElement>) {
     event.preventDefault();
@@ -40,7 +51,7 @@ export function Form({ submit, onSubmit, others, children, class: layout = "form
     if (!isBusy) run(() => onSubmit(Object.fromEntries(filled) as Values));
   }
   return (
-    <form class={layout} onSubmit={send}>
+    <form ref={useFocus<HTMLFormElement>(takesFocus)} class={layout} onSubmit={send}>
       {children}
       <div class="actions">
         <button type="submit" class="primary" aria-busy={isBusy}>

@@ -3,14 +3,16 @@ import type { ScanResult } from "../../src/features/scan/result.ts";
 import { clause, useAddress } from "../address.ts";
 import { useTool } from "../api.ts";
 import { Answer } from "../kit/answer.tsx";
+import { Field, Form } from "../kit/form.tsx";
 import { Card } from "../kit/parts.tsx";
 import { Findings } from "../views/findings.tsx";
 import { type Edge, ServiceMap } from "../views/service-map.tsx";
 import { Headline, Suspects, Timeline, Trends } from "../views/verdict.tsx";
 
 export function Investigate() {
-  const { scope, href } = useAddress();
-  const cause = useTool<Verdict>("root_cause", scope);
+  const { scope, params, href, change } = useAddress();
+  const { baseline_from, baseline_to } = params;
+  const cause = useTool<Verdict>("root_cause", { ...scope, baseline_from, baseline_to });
   const map = useTool<{ edges?: Edge[] }>("service_map", scope);
   const scan = useTool<ScanResult>("scan", scope);
   const found = cause.value?.data;
@@ -22,7 +24,7 @@ export function Investigate() {
       <Answer of={cause} drawsNoData>
         {(verdict, evidence) => (
           <>
-            <Headline verdict={verdict} evidence={evidence}>
+            <Headline verdict={verdict} evidence={evidence} findings={scan.value?.data?.findings.length}>
               {origin && <a href={logsOf(origin)}>Logs of {origin}</a>}
               {traceId && <a href={href("/traces", { trace: String(traceId) })}>A request that shows it</a>}
             </Headline>
@@ -36,6 +38,18 @@ export function Investigate() {
           </>
         )}
       </Answer>
+      {(found?.verdict.includes("baseline_from") || baseline_from || baseline_to) && (
+        <Card title="Baseline" aside="A normal period to compare with; empty chooses one">
+          <Form
+            class="search"
+            submit="Compare"
+            onSubmit={(values) => change({ baseline_from: values.from, baseline_to: values.to })}
+          >
+            <Field label="Baseline from" name="from" defaultValue={baseline_from} placeholder="yesterday 14:00" />
+            <Field label="Baseline to" name="to" defaultValue={baseline_to} placeholder="yesterday 15:00" />
+          </Form>
+        </Card>
+      )}
       <Card title="Service map" aside="share that failed · 95th percentile">
         <Answer of={map}>{({ edges = [] }) => <ServiceMap edges={edges} origin={origin} logsOf={logsOf} />}</Answer>
       </Card>

@@ -40,7 +40,7 @@ function Surroundings({ line }: { line: Line }) {
   return <Answer of={around}>{({ messages }) => <ResultView data={{ messages }} />}</Answer>;
 }
 
-function LogLine({ line }: { line: Line }) {
+function LogLine({ line, isDated }: { line: Line; isDated: boolean }) {
   const { href } = useAddress();
   const [showsContext, showContext] = useState(false);
   const { timestamp, level, service, host, message = "", trace_id, attributes = {} } = line;
@@ -49,7 +49,7 @@ function LogLine({ line }: { line: Line }) {
   return (
     <details class="row line">
       <summary>
-        <time title={timestamp}>{timeOfDay(timestamp)}</time>
+        <time title={timestamp}>{(isDated ? dateAndTime : timeOfDay)(timestamp)}</time>
         <span>{level && <Badge word={level} />}</span>
         <strong>{service}</strong>
         <code>{message.split("\n")[0]}</code>
@@ -70,7 +70,7 @@ export function Logs() {
   const { params, scope, change, href } = useAddress();
   const { query, offset } = params;
   const histogram = useTool<Histogram>("log_histogram", { ...scope, query });
-  const page = useTool<Page>("search_logs", { ...scope, query, offset, dedup_lines: false });
+  const page = useTool<Page>("search_logs", { ...scope, query, offset, dedup_lines: false, fields: ["*"] });
   const iso = (ms: number) => new Date(ms).toISOString();
   const zoom = (from: number, to: number) => change({ since: iso(from), until: iso(to), offset: undefined });
   return (
@@ -105,11 +105,11 @@ export function Logs() {
       </Card>
       <Card title="Lines" aside={page.value?.data?.total ? `${figure(page.value.data.total)} match, newest first` : ""}>
         <Answer of={page}>
-          {({ messages, next_offset, page_with }) => (
+          {({ messages, next_offset, page_with }, { window }) => (
             <div>
               {messages.length === 0 && <Empty title="No line matches">Widen the window, or loosen the query.</Empty>}
               {messages.map((line) => (
-                <LogLine key={line.ref} line={line} />
+                <LogLine key={line.ref} line={line} isDated={window?.from.slice(0, 10) !== window?.to.slice(0, 10)} />
               ))}
               <nav class="actions" aria-label="Pages">
                 {offset && <a href={href("/logs", { query })}>Newest lines</a>}

@@ -1,10 +1,11 @@
+import { useState } from "preact/hooks";
 import { useAddress } from "../address.ts";
 import { useTool } from "../api.ts";
 import { Answer } from "../kit/answer.tsx";
 import { Field, Form } from "../kit/form.tsx";
 import { dateAndTime, figure, timeOfDay } from "../kit/format.ts";
 import { Card, type Column, Empty, Facts, Table } from "../kit/parts.tsx";
-import { ResultView } from "../views/data.tsx";
+import { ResultView, TraceLink } from "../views/data.tsx";
 import { type Span, Waterfall } from "../views/waterfall.tsx";
 
 interface Analysis {
@@ -24,7 +25,12 @@ type Slow = { trace_id: string; start: string; name: string; duration_ms: number
 const MOST_SPANS = 300;
 
 function Trace({ id }: { id: string }) {
-  const analysis = useTool<Analysis>("trace_analyze", { ...useAddress().place, trace_id: id, limit: MOST_SPANS });
+  const { scope, place } = useAddress();
+  // The page's window could cut a trace short, so it serves only for one that is too old for the tool's own.
+  const args = { trace_id: id, limit: MOST_SPANS };
+  const [isRecent, setRecent] = useState(true);
+  const analysis = useTool<Analysis>("trace_analyze", { ...(isRecent ? place : scope), ...args });
+  if (isRecent && scope.since && analysis.value?.evidence.status === "no_data") setRecent(false);
   const legend = ["failed", "critical"].map((kind) => (
     <span key={kind} class={`key ${kind}`}>
       {kind === "critical" ? "critical path" : kind}
@@ -57,17 +63,13 @@ function Trace({ id }: { id: string }) {
 }
 
 function TraceLists() {
-  const { scope, href } = useAddress();
+  const { scope } = useAddress();
   const failing = useTool<{ newest?: Failing[] }>("trace_find_errors", scope);
   const slow = useTool<{ traces?: Slow[] }>("trace_find_slow", scope);
   const link: Column<{ trace_id: string }> = {
     title: "Trace",
     class: "tight",
-    cell: ({ trace_id }) => (
-      <a href={href("/traces", { trace: trace_id })}>
-        <code>{trace_id.slice(0, 10)}</code>
-      </a>
-    ),
+    cell: ({ trace_id }) => <TraceLink id={trace_id} />,
   };
   const failingColumns: Column<Failing>[] = [
     link,
@@ -118,7 +120,7 @@ export function Traces() {
           placeholder="Paste a trace id"
         />
       </Form>
-      {trace ? <Trace id={trace} /> : <TraceLists />}
+      {trace ? <Trace key={trace} id={trace} /> : <TraceLists />}
     </>
   );
 }

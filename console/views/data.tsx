@@ -1,19 +1,28 @@
 import type { ComponentChildren } from "preact";
 import { isRecord, isScalar } from "../../src/output/values.ts";
 import { readDuration } from "../../src/query/duration.ts";
+import { useAddress } from "../address.ts";
 import { dateAndTime, figure, isTime, words } from "../kit/format.ts";
-import { Badge, Empty, Facts, Table } from "../kit/parts.tsx";
+import { Badge, type Column, Empty, Facts, Table } from "../kit/parts.tsx";
 import { TimeChart } from "../kit/time-chart.tsx";
 
 type Data = Record<string, unknown>;
 
 const BADGES = ["status", "state", "level", "severity"];
 /** Handles for an agent's next call. */
-const UNSHOWN = ["ref", "page_with", "next_offset", "span_id"];
+const UNSHOWN = ["ref", "page_with", "next_offset", "span_id", "focus"];
+const LONGEST_UNWRAPPED = 48;
+
+export const TraceLink = ({ id }: { id: string }) => (
+  <a href={useAddress().href("/traces", { trace: id })} title={id}>
+    <code>{id.slice(0, 10)}</code>
+  </a>
+);
 
 function Value({ name, value }: { name: string; value: unknown }): ComponentChildren {
   if (value == null) return null;
   if (typeof value === "number") return name.endsWith("id") ? value : figure(value);
+  if (name === "trace_id") return <TraceLink id={String(value)} />;
   if (isTime(value)) return <time title={value}>{dateAndTime(value)}</time>;
   if (isScalar(value)) return BADGES.includes(name) ? <Badge word={String(value)} /> : String(value);
   if (Array.isArray(value) && value.every(isScalar)) return value.join(", ");
@@ -21,10 +30,16 @@ function Value({ name, value }: { name: string; value: unknown }): ComponentChil
 }
 
 function Rows({ rows }: { rows: readonly Data[] }) {
-  const names = [...new Set(rows.flatMap(Object.keys))].filter((name) => !UNSHOWN.includes(name));
+  const names = [...new Set(rows.flatMap(Object.keys))]
+    .filter((name) => !UNSHOWN.includes(name))
+    .sort((a, b) => Number(b === "value") - Number(a === "value"));
+  function classOf(name: string): Column<Data>["class"] {
+    if (rows.some((row) => typeof row[name] === "number")) return "number";
+    return rows.some((row) => JSON.stringify(row[name] ?? "").length > LONGEST_UNWRAPPED) ? "wide" : "tight";
+  }
   const columns = names.map((name) => ({
     title: words(name),
-    class: rows.some((row) => typeof row[name] === "number") ? ("number" as const) : undefined,
+    class: classOf(name),
     cell: (row: Data) => <Value name={name} value={row[name]} />,
   }));
   return <Table rows={rows} columns={columns} />;

@@ -22,6 +22,12 @@ const Finding = ({
   </details>
 );
 
+function byReason(skipped: ScanResult["skipped"]): string {
+  const rulesOf = (reason: string) => skipped.filter((each) => each.reason === reason).map(({ rule }) => words(rule));
+  const reasons = [...new Set(skipped.map(({ reason }) => reason))];
+  return reasons.map((reason) => `${rulesOf(reason).join(", ")} (${reason})`).join("; ");
+}
+
 export const Findings = ({
   scan: { summary, findings, quiet, skipped },
   open = false,
@@ -37,8 +43,6 @@ export const Findings = ({
       ))}
     </div>
     {quiet.length > 0 && <p class="muted">Quiet: {quiet.map(({ rule }) => words(rule)).join(", ")}.</p>}
-    {skipped.length > 0 && (
-      <p class="muted">Not checked: {skipped.map(({ rule, reason }) => `${words(rule)} (${reason})`).join("; ")}.</p>
-    )}
+    {skipped.length > 0 && <p class="muted">Not checked: {byReason(skipped)}.</p>}
   </>
 );

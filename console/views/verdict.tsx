@@ -5,22 +5,25 @@ import { dateAndTime, share, timeOfDay, words } from "../kit/format.ts";
 import { Badge, Card, Empty, Facts, type Tone } from "../kit/parts.tsx";
 import { TimeChart } from "../kit/time-chart.tsx";
 
-/** Green needs both no incident and all of the data. */
-function headlineOf({ incident, candidates }: Verdict, { status }: Evidence): [Tone, string] {
+/** Green needs no incident, all of the data, and no finding beside it. */
+function headlineOf({ incident, candidates }: Verdict, { status }: Evidence, findings: number): [Tone, string] {
   if (incident) return ["bad", candidates[0] ? `Incident in ${candidates[0].service}` : "Incident"];
-  return incident === false && status === "complete" ? ["good", "No incident found"] : ["warn", "Cannot tell"];
+  if (incident === null || status !== "complete") return ["warn", "Cannot tell"];
+  return findings > 0 ? ["warn", "No incident found, but see the findings"] : ["good", "No incident found"];
 }
 
 interface HeadlineProps {
   readonly verdict: Verdict;
   readonly evidence: Evidence;
+  /** How many the scan of the same window has. */
+  readonly findings?: number;
   /** Links to follow up with. */
   readonly children?: ComponentChildren;
 }
 
-export function Headline({ verdict, evidence, children }: HeadlineProps) {
+export function Headline({ verdict, evidence, findings = 0, children }: HeadlineProps) {
   const { incident, confidence, fault, onset, first_error: first, signals, runbook } = verdict;
-  const [tone, title] = headlineOf(verdict, evidence);
+  const [tone, title] = headlineOf(verdict, evidence, findings);
   const facts = {
     confidence: incident === null ? null : confidence,
     fault: fault && words(fault),

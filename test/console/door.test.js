@@ -1,9 +1,11 @@
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { request } from "node:http";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { packageFile } from "../../src/app.ts";
+import { writeReport } from "../../src/cli/report.ts";
 import { project } from "../setup/support.js";
 import { consoleOn, incidentFiles, PASSWORD } from "./support.js";
 
@@ -49,4 +51,5 @@ test("why --html writes one masked page that refers to nothing outside it", asyn
   expect(page).toMatch(/default-src 'none'[\s\S]*Incident in &lt;b[\s\S]*password=\[\w+:[\da-f]{6}\]/);
   expect(page).not.toContain(PASSWORD);
   expect(page).not.toMatch(/<(?:script|link|img|iframe)\b|\b(?:href|src)="|@import|url\((?!#)/);
+  await expect(writeReport(join(here.cwd, "data/logs.jsonl"), {}, {}, {})).rejects.toThrow("left as it is");
 });

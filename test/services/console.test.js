@@ -95,7 +95,7 @@ test("an investigation of the demo goes from the verdict to a trace and the logs
 
 test("from no config, an environment is tested, then saved with its secret kept apart", async () => {
   const [here, { url }] = [project(), await doorman()];
-  const { page, click, fill, sees } = await open((await consoleOn(here)).link);
+  const { page, card, click, fill, sees } = await open((await consoleOn(here)).link);
   await click("checklist", "link");
   await click("Add one", "link");
   await fill({ name: "prod", url, secret: "wrong" });
@@ -109,6 +109,7 @@ test("from no config, an environment is tested, then saved with its secret kept 
   expect(await page.locator("[name=secret]").inputValue()).toBe("");
 
   await click("Change prod");
+  await card("Change prod").locator(":focus").waitFor();
   await sees("Change prod", "Leave it empty to keep it");
   await fill({ description: "Production" });
   await click("Test and save");
@@ -123,6 +124,9 @@ test("a broken config is mended in the page", async () => {
   await click("Mend the file", "link");
   await sees("The file", "line 1");
   await fill({ text: 'timezone = "Asia/Tokyo"' });
+  await click("Checklist", "link");
+  await click("Config file", "link");
+  await sees("The file", "your unsaved edit");
   await click("Save");
   await sees("The file", "inquest.toml.bak");
   await page.getByText("times in Asia/Tokyo").waitFor();

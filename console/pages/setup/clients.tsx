@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { ClientState, Installed } from "../../../src/setup/clients/index.ts";
 import { api, useApi } from "../../api.ts";
 import { Await } from "../../kit/answer.tsx";
-import { Choice, useAction } from "../../kit/form.tsx";
+import { Choice, useAction, useFocus } from "../../kit/form.tsx";
 import { Badge, Card, type Column, RowButton, Table } from "../../kit/parts.tsx";
 
 const WAYS: Record<string, string> = {
@@ -23,7 +23,7 @@ function Entry({ chosen: { client, scope, title }, onDone }: { chosen: ClientSta
   }
   return (
     <Card title={`${title}, ${scope} scope`}>
-      <div class="form">
+      <div class="form" ref={useFocus<HTMLDivElement>(true)}>
         <Choice
           label="How it reaches Inquest"
           options={Object.keys(WAYS)}

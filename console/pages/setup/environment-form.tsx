@@ -11,8 +11,12 @@ interface EnvironmentFormProps {
   readonly kinds: readonly string[];
   readonly taken: readonly string[];
   readonly editing?: ListedEnvironment;
+  readonly takesFocus: boolean;
   onSaved(sentence: string): void;
 }
+
+/** A comma, but for one between a glob's braces. */
+const PATH_SEPARATOR = /,(?![^{},]*(?:,[^{},]*)*\})/;
 
 function ServerFields({ type, editing }: { type: string; editing?: ListedEnvironment }) {
   const [auth, setAuth] = useState("auto");
@@ -47,14 +51,16 @@ function ServerFields({ type, editing }: { type: string; editing?: ListedEnviron
           label="Token, password or key"
           name="secret"
           type="password"
-          hint={editing?.secret === "set" ? "Leave it empty to keep it" : "Saved outside the config"}
+          hint={
+            editing?.secret === "set" ? "Leave it empty to keep it, unless the URL changes" : "Saved outside the config"
+          }
         />
       )}
     </>
   );
 }
 
-export function EnvironmentForm({ kinds, taken, editing, onSaved }: EnvironmentFormProps) {
+export function EnvironmentForm({ kinds, taken, editing, takesFocus, onSaved }: EnvironmentFormProps) {
   const source = editing?.sources[0];
   const [type, setType] = useState<string>(source?.type ?? kinds[0] ?? "");
   const [report, setReport] = useState<Report>();
@@ -70,7 +76,7 @@ export function EnvironmentForm({ kinds, taken, editing, onSaved }: EnvironmentF
       ...spec,
       save,
       auth: auth === "auto" ? undefined : auth,
-      paths: paths?.split(/,\s+/),
+      paths: paths?.split(PATH_SEPARATOR).filter((path) => path.trim()),
       keys: { ...cleared, ...Object.fromEntries(filled) },
     });
     if (reply.saved) return onSaved(savedSentence(reply.saved));
@@ -92,7 +98,7 @@ export function EnvironmentForm({ kinds, taken, editing, onSaved }: EnvironmentF
   );
   return (
     <>
-      <Form submit="Test and save" others={others} onSubmit={send}>
+      <Form takesFocus={takesFocus} submit="Test and save" others={others} onSubmit={send}>
         <Field
           label="Name"
           name="name"

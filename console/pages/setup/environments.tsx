@@ -102,6 +102,7 @@ export function Environments() {
               kinds={kinds}
               taken={environments.map(({ name }) => name)}
               editing={editing}
+              takesFocus={saves > 0 || editing !== undefined}
               onSaved={onSaved}
             />
           </Card>

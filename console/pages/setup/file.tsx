@@ -31,17 +31,33 @@ function Trust({ pending: { files, digest, risky }, onDone }: { pending: Pending
   );
 }
 
+/** What is typed and not saved. It outlives the page, and keeps its version so that it overwrites no newer file. */
+let unsaved: { text: string; version: string } | undefined;
+
+const warn = (event: Event) => event.preventDefault();
+
+function hold(edit?: typeof unsaved): void {
+  unsaved = edit;
+  (edit ? addEventListener : removeEventListener)("beforeunload", warn);
+}
+
 export function ConfigFilePage() {
   const file = useApi<ConfigFile>("config_file");
   const review = useApi<{ pending?: Pending }>("trust_review");
   const { change, refresh } = useChange(file, review);
   const [loads, setLoads] = useState(0);
+  const [wasUnsaved] = useState(unsaved !== undefined);
   const pending = review.value?.pending;
-  function send({ text = "", only }: Values, version: string) {
+  async function send({ text = "", only }: Values, loaded: string) {
+    const version = unsaved?.version ?? loaded;
     if (only) return api("validate_file", { text, version }).then(() => "It is valid. Nothing was saved.");
-    return change("save_file", { text, version });
+    const said = await change("save_file", { text, version });
+    hold();
+    return said;
   }
   function loadAgain() {
+    if (unsaved && !confirm("Drop your unsaved edit?")) return;
+    hold();
     setLoads(loads + 1);
     refresh();
   }
@@ -62,6 +78,7 @@ export function ConfigFilePage() {
         {({ path, exists, version, text, problem }) => (
           <Card title={exists ? "The file" : "A new file"} aside={<code>{path}</code>}>
             {problem && <Notice tone="bad">{problem}</Notice>}
+            {unsaved && wasUnsaved && <Notice tone="warn">This is your unsaved edit. "Load again" drops it.</Notice>}
             <Form key={loads} class="stack" submit="Save" others={others} onSubmit={(values) => send(values, version)}>
               <textarea
                 key={version}
@@ -69,7 +86,10 @@ export function ConfigFilePage() {
                 name="text"
                 rows={22}
                 spellcheck={false}
-                defaultValue={text}
+                defaultValue={unsaved?.text ?? text}
+                onInput={({ currentTarget }) =>
+                  hold({ text: currentTarget.value, version: unsaved?.version ?? version })
+                }
               />
               <small>Secrets are shown masked, and a line that you leave alone keeps its real value.</small>
             </Form>

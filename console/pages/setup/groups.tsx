@@ -4,7 +4,7 @@ import type { ListedRepository } from "../../../src/setup/groups.ts";
 import type { Overview } from "../../../src/setup/overview.ts";
 import { useApi } from "../../api.ts";
 import { Await } from "../../kit/answer.tsx";
-import { Choice, Field, Form, useAction } from "../../kit/form.tsx";
+import { Choice, Field, Form, useAction, type Values } from "../../kit/form.tsx";
 import { Card, type Column, Empty, RowButton, Table } from "../../kit/parts.tsx";
 import { useChange } from "./change.ts";
 
@@ -15,6 +15,15 @@ function GroupList({ groups, change }: Part) {
   const [editing, edit] = useState<Group>();
   const remove = (name: string) =>
     confirm(`Remove the group ${name}, with its environments?`) && run(() => change("remove_group", { name }));
+  function save(values: Values) {
+    // An empty field clears what the group has, which only its own filled form shows.
+    const held = values.name === editing?.name ? undefined : groups.find(({ name }) => name === values.name);
+    return change("group", {
+      description: held?.description,
+      default_environment: held?.default_environment,
+      ...values,
+    });
+  }
   const columns: Column<Group>[] = [
     { title: "Name", class: "tight", cell: ({ name }) => <strong>{name}</strong> },
     { title: "Description", class: "wide", cell: ({ description }) => description },
@@ -38,7 +47,7 @@ function GroupList({ groups, change }: Part) {
         <Empty title="No group">A group is one system with environments of its own, such as payment/prod.</Empty>
       )}
       {outcome}
-      <Form key={editing} submit="Save group" onSubmit={(values) => change("group", values)}>
+      <Form key={editing} takesFocus={Boolean(editing)} submit="Save group" onSubmit={save}>
         <Field label="Name" name="name" required defaultValue={editing?.name} placeholder="payment" />
         <Field label="Description" name="description" defaultValue={editing?.description} />
         <Field label="Default environment" name="default_environment" defaultValue={editing?.default_environment} />

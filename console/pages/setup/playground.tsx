@@ -7,7 +7,7 @@ import { figure, words } from "../../kit/format.ts";
 import { Badge, Card, Empty, Facts } from "../../kit/parts.tsx";
 import { type ListedTool, useSession } from "../../session.ts";
 
-type Answered = { ok: boolean; text: string; tokens: number; args: Record<string, unknown> };
+type Answered = { status: string; text: string; tokens: number; args: Record<string, unknown> };
 
 const takesJson = ({ type, items }: JsonSchema) => type === "object" || items?.type === "object";
 
@@ -69,7 +69,7 @@ function Trial({ tool: { name, description, inputSchema, annotations } }: { tool
         </Form>
       </Card>
       {answered && (
-        <Card title="What the model reads" aside={<Badge word={answered.ok ? "ok" : "error"} />}>
+        <Card title="What the model reads" aside={<Badge word={answered.status} />}>
           <Facts facts={{ characters: figure(answered.text.length), tokens: `about ${figure(answered.tokens)}` }} />
           <pre>{answered.text}</pre>
           <small>
@@ -78,7 +78,9 @@ function Trial({ tool: { name, description, inputSchema, annotations } }: { tool
           </small>
         </Card>
       )}
-      {answered?.ok && annotations.readOnlyHint && <NewPanel tool={name} args={answered.args} />}
+      {answered && answered.status !== "error" && annotations.readOnlyHint && (
+        <NewPanel tool={name} args={answered.args} />
+      )}
     </>
   );
 }

@@ -34,7 +34,11 @@ const callAsAgent = defineAction({
   input: toolCall,
   async run({ tool, args }, workspace, abort) {
     const { envelope, text } = await workspace.soundApp().call(tool, args, { abort, capped: true });
-    return { ok: envelope.ok, text, tokens: Math.ceil(text.length / CHARACTERS_PER_TOKEN) };
+    return {
+      status: envelope.ok ? envelope.evidence.status : "error",
+      text,
+      tokens: Math.ceil(text.length / CHARACTERS_PER_TOKEN),
+    };
   },
 });
 
