@@ -39,6 +39,34 @@ test("an environment is saved only once it connects, and its secret never comes 
   expect((await ask("session")).instances).toEqual([]);
 });
 
+test("a secret does not follow its environment to another URL", async () => {
+  const [here, first, second] = [project(), await doorman(), await doorman()];
+  const { ask } = await consoleOn(here);
+  const spec = { name: "prod", type: "graylog", url: first.url, save: "if_connected" };
+  await ask("environment", { ...spec, secret: TOKEN });
+  for (const change of [{ save: "never" }, { save: "anyway" }, { auth: "token" }, { type: "opensearch" }])
+    await expect(ask("environment", { ...spec, url: second.url, ...change })).rejects.toThrow("for the new URL");
+  expect(second.requests).toEqual([]);
+  expect((await ask("environment", { ...spec, url: second.url, secret: TOKEN })).saved.action).toBe("updated");
+});
+
+test("what was saved without a config stays under a first one, or else is named", async () => {
+  const here = project({ "repo/a.jsonl": LOGS, "repo/other.toml": "" });
+  const { ask } = await consoleOn(here, { paths: [join(here.cwd, "a.jsonl")] });
+  const list = { tool: "list_dashboards", args: {} };
+  await ask("change_panels", { name: "mine", add: { title: "All", tool: "count_logs", args: {} } });
+  await ask("call", {
+    tool: "save_query",
+    args: { name: "errors", description: "Any?", query: "SELECT count(*) FROM logs" },
+  });
+  await ask("environment", { ...FILES, name: "files" });
+  expect(await ask("call", list)).toMatchObject({ data: { dashboards: [{ name: "mine" }] }, evidence: { notes: [] } });
+  const { data, evidence } = await (await consoleOn(here, { file: "other.toml" })).ask("call", list);
+  expect([data.dashboards, evidence.notes]).toEqual([[], [expect.stringMatching(/without a config file.*mine/)]]);
+  const declared = await (await consoleOn(here)).ask("call", { tool: "list_saved", args: {} });
+  expect(declared.evidence.notes).toContainEqual(expect.stringMatching(/before the config file.*errors/));
+});
+
 test("with a broken config it opens, reads no telemetry, and lets the file be mended", async () => {
   const here = project({ "repo/a.jsonl": LOGS, "repo/inquest.toml": 'timezon = "Asia/Tokyo"\r\n' });
   const { ask } = await consoleOn(here, { paths: [join(here.cwd, "a.jsonl")] });
@@ -152,6 +180,8 @@ test("the playground's text is the one that a model gets, and a panel is removed
   const printed = await here.run(["call", call.tool, "--args", JSON.stringify(call.args)]);
   const unfenced = (text) => text.replace(/\b[\da-f]{8,}\b/g, "").trim();
   expect(unfenced((await ask("call_as_agent", call)).text)).toBe(unfenced(printed.stdout));
+
+  expect((await ask("call_as_agent", { ...call, args: { query: "levl:x" } })).status).toBe("no_data");
 
   for (const title of ["A", "B"]) await ask("change_panels", { name: "mine", add: { title, ...call } });
   await expect(ask("change_panels", { name: "mine", remove: { at: 0, title: "B" } })).rejects.toThrow("meanwhile");

@@ -7,8 +7,10 @@ import { labelOf } from "../subject.ts";
 import { execute } from "./execute.ts";
 import { driftOf } from "./fields.ts";
 import { learnedFileOf } from "./import.ts";
-import { type SavedQuery, slugOf } from "./query.ts";
+import { isVisible, type SavedQuery, slugOf } from "./query.ts";
 import { visibleQueries } from "./store.ts";
+
+const MOST_NAMED = 20;
 
 /** Fails alike for a query that is hidden and for one that never existed. */
 export function pick(given: string, visible: readonly SavedQuery[], instance: string): SavedQuery {
@@ -55,6 +57,12 @@ export async function listSaved({ contains = "", offset }: { contains?: string; 
   const queries = await inReach(context);
   if (queries.length === 0 && existsSync(learnedFileOf(context.config)))
     context.evidence.note("berserk-mcp's saved queries are listed once an operator has run: inquest saved import");
+  const undeclared = await inReach({ ...context, config: { ...context.config, instances: [] } });
+  const hidden = undeclared.filter((query) => !isVisible(query, context)).map(({ name }) => name);
+  if (hidden.length > 0)
+    context.evidence.note(
+      `Saved before the config file declared their instance, and not in use under it: ${hidden.slice(0, MOST_NAMED).join(", ")}.`,
+    );
   const matches = queries.filter(({ name, description }) =>
     `${name} ${description}`.toLowerCase().includes(contains.toLowerCase()),
   );
