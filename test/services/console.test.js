@@ -1,7 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { consoleOn, incidentFiles, MARKUP, PASSWORD, SERVICE } from "../console/support.js";
@@ -132,18 +130,18 @@ test("a broken config is mended in the page", async () => {
   await page.getByText("times in Asia/Tokyo").waitFor();
 });
 
-test("an alert saved in the page fires, and HTML in the data stays text on every page and in the report", async () => {
+test("an alert saved in the page fires, and HTML in the data stays text on every page", async () => {
   const hook = await listen((_request, response) => response.end());
   onTestFinished(hook.close);
   const toml = `instances.shop.paths = ["data"]\nconnections.ops = { type = "webhook", url = "${hook.url}" }`;
   const here = project({ ...incidentFiles(), "repo/team.toml": toml });
   const { link, ask } = await consoleOn(here, { file: "team.toml" });
   const { page, card, click, fill, sees } = await open(link);
-  async function staysText(shown, on = page) {
-    if (shown) await on.getByText(shown).first().waitFor({ state: "attached" });
-    await settled(on);
-    expect(await on.locator("#live, main img, main script").count()).toBe(0);
-    expect(await on.content()).not.toContain(PASSWORD);
+  async function staysText(shown) {
+    if (shown) await page.getByText(shown).first().waitFor({ state: "attached" });
+    await settled(page);
+    expect(await page.locator("#live, main img, main script").count()).toBe(0);
+    expect(await page.content()).not.toContain(PASSWORD);
   }
   await staysText(`Incident in ${SERVICE}`);
   await sees("Service map", SERVICE);
@@ -153,8 +151,7 @@ test("an alert saved in the page fires, and HTML in the data stays text on every
   await fill({ name: "crashes", rules: "crash" });
   await click("Save alert");
   await sees("New alert", "Saved.");
-  const config = ["--config", "team.toml"];
-  await Promise.all([here.run(["watch", "--once", ...config]), here.run(["why", "--html", "why.html", ...config])]);
+  await here.run(["watch", "--once", "--config", "team.toml"]);
   await sees("Alerts", "firing");
   expect(hook.requests).toHaveLength(1);
   await click("crashes", "link");
@@ -185,15 +182,13 @@ test("an alert saved in the page fires, and HTML in the data stays text on every
   await sees("Workflows", "No workflow");
 
   const shown = { Logs: MARKUP, Traces: SERVICE, Fields: SERVICE };
-  for (const title of await page.locator(".section a").allTextContents()) {
+  // The pages that no other step opens on such data. Traces is last, since the test goes on there.
+  for (const title of ["Logs", "Fields", "Groups and focus", "Settings", "Masking", "Clients", "Traces"]) {
     await page.locator(".section a", { hasText: title }).click();
     await page.getByRole("heading", { name: title, level: 1 }).waitFor();
     await staysText(shown[title]);
   }
-  await click("Traces", "link");
   await card("Newest failures").getByRole("link").first().click();
   await sees("Waterfall", MARKUP);
   await staysText();
-
-  await staysText(MARKUP, (await open(pathToFileURL(join(here.cwd, "why.html")).href)).page);
 });

@@ -16,7 +16,7 @@ interface EnvironmentFormProps {
 }
 
 /** A comma, but for one between a glob's braces. */
-const PATH_SEPARATOR = /,(?![^{},]*(?:,[^{},]*)*\})/;
+const PATH_SEPARATOR = /,(?![^{]*\})/;
 
 function ServerFields({ type, editing }: { type: string; editing?: ListedEnvironment }) {
   const [auth, setAuth] = useState("auto");
