@@ -1,5 +1,5 @@
-import { once } from "node:events";
 import type { Command } from "commander";
+import { stopSignal } from "../app/stop-signal.ts";
 import { invalid } from "../app.ts";
 import { appOptionsOf, type DataOptions, withDataOptions } from "./options.ts";
 
@@ -23,7 +23,7 @@ async function showConsole(paths: string[], options: UiOptions): Promise<void> {
   console.log(`The console is at ${running.link}\nCtrl-C stops it.`);
   // The link is on the screen, so a browser that does not start is no failure.
   if (browser && process.stdout.isTTY) await (await import("open")).default(running.link).catch(() => {});
-  await Promise.race(["SIGINT", "SIGTERM"].map((signal) => once(process, signal)));
+  await stopSignal();
   await running.close();
 }
 

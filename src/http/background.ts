@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { stopSignal } from "../app/stop-signal.ts";
 import { messageOf, openApp } from "../app.ts";
 import { adoptPlan, CANNOT_START, recordRun, rotateLog, runDetached } from "../setup/background/inside.ts";
 import type { Plan } from "../setup/background/record.ts";
@@ -24,7 +24,7 @@ async function serve({ port, path, config, otlp, allowNoAuth }: Plan): Promise<v
   ];
   const stopJobs = startJobs(jobs, server.log);
   try {
-    const signalled = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+    const signalled = stopSignal();
     await recordRun(env);
     await signalled;
   } finally {

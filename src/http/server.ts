@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stopSignal } from "../app/stop-signal.ts";
 import { type App, messageOf, VERSION } from "../app.ts";
 import type { Environment } from "../auth/verifier.ts";
 import { collectSooner } from "../mcp/heap.ts";
@@ -74,11 +75,8 @@ export async function startHttp(options: HttpOptions): Promise<HttpServer> {
 /** Serves until SIGINT or SIGTERM. A second signal ends the process at once. */
 export async function serveOnHttp(options: HttpOptions): Promise<void> {
   collectSooner();
-  const signals = ["SIGINT", "SIGTERM"];
-  const told = new AbortController();
-  const signalled = Promise.any(signals.map((name) => once(process, name, { signal: told.signal }).then(() => name)));
+  const signalled = stopSignal();
   const server = await startHttp(options);
   server.log.write("info", "stopping", { signal: await signalled });
-  told.abort();
   await server.close();
 }
