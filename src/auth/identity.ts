@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import type { Config } from "../config/schema.ts";
 
 /** `read` is calling tools; `ingest` is sending telemetry. */
@@ -12,7 +12,7 @@ export interface Identity extends Partial<Pick<Config, "role" | "tier">> {
   readonly may: readonly Permission[];
 }
 
-export const digestOf = (secret: string): Buffer => createHash("sha256").update(secret).digest();
+export const digestOf = (secret: string): Buffer => hash("sha256", secret, "buffer");
 
 /** Takes as long wherever the two differ, and whatever their lengths. */
 export const isSameSecret = (given: string, secret: string): boolean =>

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { z } from "zod";
 import { createClock } from "../query/clock.ts";
@@ -7,7 +6,7 @@ import { messageOf } from "../query/errors.ts";
 import { parseLucene } from "../query/lucene/index.ts";
 import { suggest } from "../query/nearest.ts";
 import { all, type Predicate } from "../query/predicate.ts";
-import { packageFile } from "./package-files.ts";
+import { readContent } from "./package-files.ts";
 
 export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -68,9 +67,7 @@ export type RuleKeys = Partial<z.output<z.ZodObject<typeof keys>>> & {
 let builtIn: Map<string, RuleKeys> | undefined;
 
 export function builtInRules(): ReadonlyMap<string, RuleKeys> {
-  builtIn ??= new Map(
-    Object.entries(parse(readFileSync(packageFile("content", "scan-rules.toml"), "utf8")) as Record<string, RuleKeys>),
-  );
+  builtIn ??= new Map(Object.entries(parse(readContent("scan-rules.toml")) as Record<string, RuleKeys>));
   return builtIn;
 }
 

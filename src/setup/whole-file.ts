@@ -1,5 +1,5 @@
 // The config file as a text that is handed out, edited elsewhere and handed back.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { InquestError } from "../app.ts";
 import { foldersOf } from "../config/load.ts";
 import { accepted, digestOf, setTrust } from "../config/trust.ts";
@@ -8,10 +8,7 @@ import { reviewTrust, type TrustReview } from "./trust.ts";
 
 const conflict = (message: string) => new InquestError("setup", "conflict", message);
 
-export const versionOf = ({ path, original }: Draft): string =>
-  createHash("sha256")
-    .update(JSON.stringify([path, original]))
-    .digest("hex");
+export const versionOf = ({ path, original }: Draft): string => hash("sha256", JSON.stringify([path, original]));
 
 /** Refuses unless the file is still the `version` that was handed out. */
 export function requireVersion(draft: Draft, version: string): void {

@@ -1,16 +1,15 @@
-import { readFileSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import MiniSearch from "minisearch";
 import { parse } from "smol-toml";
 import { stemmer } from "stemmer";
-import { packageFile } from "../config/package-files.ts";
+import { readContent } from "../config/package-files.ts";
 
 interface Described {
   readonly name: string;
   readonly description: string;
 }
 
-const { filler, phrases, synonyms, asks } = parse(readFileSync(packageFile("content", "intents.toml"), "utf8")) as {
+const { filler, phrases, synonyms, asks } = parse(readContent("intents.toml")) as {
   filler: string;
   phrases: Record<string, string>;
   synonyms: Record<string, string>;

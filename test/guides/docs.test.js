@@ -4,7 +4,7 @@ import { call, inquest } from "../support/doors.js";
 import { bindingFaults } from "../support/kusto.js";
 
 test("every KQL example binds against Berserk's table", async () => {
-  const examples = (await allPages()).flatMap(({ markdown }) =>
+  const examples = allPages().flatMap(({ markdown }) =>
     [...markdown.matchAll(/```kql\n(.*?)\n```/gs)].map(([, kql]) => kql),
   );
   expect(examples.length).toBeGreaterThan(75);

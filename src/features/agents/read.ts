@@ -1,3 +1,4 @@
+import { sumOf } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { openInputs } from "./inputs.ts";
 import { launchedWork } from "./launches.ts";
@@ -64,7 +65,7 @@ export async function read(context: Context, query: ActivityQuery): Promise<Acti
   if (unreadable > 0) context.evidence.note(`Transcript lines skipped because they do not parse: ${unreadable}.`);
   if (withoutUsage > 0) gaps.push(`Replies whose records carry no token counts, and so add none: ${withoutUsage}.`);
   if (loaded.length > 0) context.evidence.queries.add(`transcripts: ${loaded.length} files`);
-  const copies = inputs.reduce((sum, input) => sum + input.calls.length, 0) - all.calls.length;
+  const copies = sumOf(inputs, (input) => input.calls.length) - all.calls.length;
   const reasons = settle(calls.length + tools.length + events.length === 0);
   return {
     window,

@@ -1,5 +1,5 @@
 // Agents' formats are internal and change between versions, so nothing in them is taken on trust.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isRecord } from "../../output/values.ts";
 import type { ToolCall } from "./model.ts";
 
@@ -29,8 +29,7 @@ export function parsed(text: string): unknown {
   }
 }
 
-export const digestOf = (content: string | Buffer): string =>
-  createHash("sha256").update(content).digest("hex").slice(0, 16);
+export const digestOf = (content: string | Buffer): string => hash("sha256", content).slice(0, 16);
 
 /** Text, or a list of content blocks, as text. */
 export const contentText = (content: unknown): string =>

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Config } from "../../config/schema.ts";
 import { stateOf, storedState } from "../../state/index.ts";
 import type { Context } from "../../tools/define.ts";
@@ -27,7 +27,7 @@ export async function recordDecision(given: GivenDecision, { config, clock }: Co
   const state = await stateOf(config);
   const { recommendation_id, decision } = given;
   const owner_hash = createPseudonyms(config)(given.owner);
-  const rationale_hash = createHash("sha256").update(given.rationale).digest("hex");
+  const rationale_hash = hash("sha256", given.rationale);
   const fields = { recommendation_id, decision, owner_hash, rationale_hash };
   return state.transaction(() => {
     const last = state.get<Decision>(

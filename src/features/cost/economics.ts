@@ -1,6 +1,6 @@
 import { invalid } from "../../query/errors.ts";
 import { suggest } from "../../query/nearest.ts";
-import { groupBy } from "../../stats/collections.ts";
+import { groupBy, sumOf } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import type { ToolCall } from "../agents/index.ts";
 import { UNATTRIBUTED } from "./attribution.ts";
@@ -35,7 +35,7 @@ function featureRow(
   const hours =
     effort.length > 0
       ? rounded(
-          effort.reduce((sum, row) => sum + row.hours, 0),
+          sumOf(effort, (row) => row.hours),
           2,
         )
       : null;
@@ -84,7 +84,7 @@ export function sumOfPlans(rows: readonly FeatureRow[]) {
   const sum = (name: "planned_hours" | "actual_hours" | "budget_usd") =>
     rows.some((row) => row[name] !== null)
       ? rounded(
-          rows.reduce((all, row) => all + (row[name] ?? 0), 0),
+          sumOf(rows, (row) => row[name] ?? 0),
           2,
         )
       : null;

@@ -1,3 +1,4 @@
+import { sumOf } from "../../stats/collections.ts";
 import { type ApiCall, NO_TOKENS, type Tokens, totalTokens, type Work } from "../agents/index.ts";
 import type { Price, PriceList } from "../pricing/index.ts";
 
@@ -102,4 +103,4 @@ export function entriesOf(calls: readonly ApiCall[], prices: PriceList, dayOf?: 
   return entries;
 }
 
-export const callsIn = (entries: readonly Entry[]): number => entries.reduce((sum, { calls }) => sum + calls, 0);
+export const callsIn = (entries: readonly Entry[]): number => sumOf(entries, ({ calls }) => calls);

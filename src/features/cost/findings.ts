@@ -1,7 +1,6 @@
-import { createHash } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { hash } from "node:crypto";
 import { parse } from "smol-toml";
-import { packageFile } from "../../config/package-files.ts";
+import { readContent } from "../../config/package-files.ts";
 import { invalid } from "../../query/errors.ts";
 import type { Context } from "../../tools/define.ts";
 import { type Cohort, cohortsOf } from "./cohorts.ts";
@@ -15,15 +14,10 @@ const VALIDATION_DAYS = 14;
 const MOST_FINDINGS = 50;
 
 const idOf = (code: string, { key }: Cohort, tool?: string) =>
-  `rec_${createHash("sha256")
-    .update(JSON.stringify([code, key, tool]))
-    .digest("hex")
-    .slice(0, 16)}`;
+  `rec_${hash("sha256", JSON.stringify([code, key, tool])).slice(0, 16)}`;
 
-async function readAmendments() {
-  const text = await readFile(packageFile("content", "harness-amendments.toml"), "utf8");
-  return parse(text) as Record<string, { risk: string; amendment: string }>;
-}
+const readAmendments = () =>
+  parse(readContent("harness-amendments.toml")) as Record<string, { risk: string; amendment: string }>;
 
 /** Those with enough evidence first, then by what their cohort costs. An id stays the same from run to run. */
 function findingsOf(ledger: Ledger) {
@@ -45,7 +39,7 @@ function findingsOf(ledger: Ledger) {
 }
 
 export async function recommendationsOf(ledger: Ledger, { config, clock }: Context) {
-  const amendments = await readAmendments();
+  const amendments = readAmendments();
   const decisions = await latestDecisions(config);
   return findingsOf(ledger).map((finding) => {
     const decided = decisions.get(finding.id);
@@ -62,7 +56,7 @@ export async function recommendationsOf(ledger: Ledger, { config, clock }: Conte
 
 /** Whether a rule fires depends on the window, so any rule about a cohort that was seen will do. */
 async function couldBeProposed(id: string, context: Context): Promise<boolean> {
-  const codes = Object.keys(await readAmendments());
+  const codes = Object.keys(readAmendments());
   return cohortsOf(await openLedger(context)).some((cohort) =>
     [undefined, ...new Set(cohort.tools.map(({ tool }) => tool))].some((tool) =>
       codes.some((code) => idOf(code, cohort, tool) === id),

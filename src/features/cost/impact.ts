@@ -1,5 +1,5 @@
 import { invalid } from "../../query/errors.ts";
-import { groupBy } from "../../stats/collections.ts";
+import { groupBy, sumOf } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { type Cohort, cohortsOf } from "./cohorts.ts";
 import { deliveriesOf } from "./economics.ts";
@@ -96,7 +96,7 @@ export async function optimizationImpact(
       cohorts.filter((cohort) => shared.has(conditions(cohort))),
       whole,
     );
-    const all = cohorts.reduce((sum, { entries }) => sum + entries.length, 0);
+    const all = sumOf(cohorts, ({ entries }) => entries.length);
     return { ...performance, unmatched_calls: all - performance.calls };
   }
   const [before, after] = [matched(earlier, later), matched(later, earlier)];

@@ -1,4 +1,5 @@
-import { groupBy, maxBy } from "../../stats/collections.ts";
+import { wholePercent } from "../../output/wording.ts";
+import { groupBy, maxBy, sumOf } from "../../stats/collections.ts";
 import { contextTokens, type ToolCall } from "../agents/index.ts";
 import type { Cohort } from "./cohorts.ts";
 import type { Totals } from "./totals.ts";
@@ -13,9 +14,8 @@ export interface Signal {
 
 const CHARS_PER_TOKEN = 4;
 
-const percent = (share: number) => `${Math.round(share * 100)}%`;
 const resultTokens = (tools: readonly ToolCall[]) =>
-  Math.round(tools.reduce((sum, { resultChars = 0 }) => sum + resultChars, 0) / CHARS_PER_TOKEN);
+  Math.round(sumOf(tools, ({ resultChars = 0 }) => resultChars) / CHARS_PER_TOKEN);
 const signal = (code: string, observations: number, confidence: number, evidence: string, most = 0.95): Signal => ({
   code,
   observations,
@@ -39,11 +39,11 @@ function* callSignals(
       "low_cache_reuse",
       n,
       usual - 0.05,
-      `${percent(tokens.cacheRead / context)} of ${context} context tokens came from the cache`,
+      `${wholePercent(tokens.cacheRead / context)} of ${context} context tokens came from the cache`,
     );
   if (context >= 50_000 && tokens.cacheRead === 0)
     yield signal("large_default_context", n, usual, `${context} context tokens in ${n} calls, none from the cache`);
-  const attempts = entries.reduce((sum, { call }) => sum + (call.attempts ?? 1), 0);
+  const attempts = sumOf(entries, ({ call }) => call.attempts ?? 1);
   if (attempts > 1.2 * n) yield signal("retry_churn", n, usual, `${attempts} attempts for ${n} calls`);
   yield* errorRate(failed, n, "API calls");
   const isSimple =

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { z } from "zod";
 import { packageFile } from "../../config/package-files.ts";
 import { readSmallFile } from "../../config/small-file.ts";
@@ -24,8 +24,7 @@ export interface CaseSet {
 const byKey = (_key: string, value: unknown) =>
   isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
-export const digestOf = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value, byKey)).digest("hex").slice(0, 12);
+export const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value, byKey)).slice(0, 12);
 
 export const builtInCases = (name: "canary" | "further"): string => packageFile("content", "routing", `${name}.jsonl`);
 

@@ -17,7 +17,7 @@ const getDocs = defineTool({
   async run({ name = "" }, context): Promise<Record<string, string>> {
     const primer = context.primer();
     const pages = [
-      ...(await (await import("./pages.ts")).allPages()),
+      ...(await import("./pages.ts")).allPages(),
       ...(primer ? [{ name: "primer", kind: "guide", markdown: primer }] : []),
     ];
     const wanted = name.trim().toLowerCase().replace(/\(\)$/, "");

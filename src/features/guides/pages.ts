@@ -1,7 +1,7 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { parse } from "smol-toml";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile, readContent } from "../../config/package-files.ts";
 
 export interface Page {
   readonly name: string;
@@ -12,21 +12,15 @@ export interface Page {
 
 type KqlWords = Record<string, Record<string, { does: string; example: string }>>;
 
-const read = (...path: string[]) => readFile(packageFile("content", ...path), "utf8");
+const guides = (): Page[] =>
+  readdirSync(packageFile("content", "guides")).map((file) => ({
+    name: basename(file, ".md"),
+    kind: "guide",
+    markdown: readContent("guides", file).trim(),
+  }));
 
-async function guides(): Promise<Page[]> {
-  const files = await readdir(packageFile("content", "guides"));
-  return Promise.all(
-    files.map(async (file) => ({
-      name: basename(file, ".md"),
-      kind: "guide",
-      markdown: (await read("guides", file)).trim(),
-    })),
-  );
-}
-
-async function kqlPages(): Promise<Page[]> {
-  return Object.entries(parse(await read("kql.toml")) as KqlWords).flatMap(([kind, words]) =>
+function kqlPages(): Page[] {
+  return Object.entries(parse(readContent("kql.toml")) as KqlWords).flatMap(([kind, words]) =>
     Object.entries(words).map(([name, { does, example }]) => ({
       name,
       kind: `kql_${kind}`,
@@ -35,4 +29,4 @@ async function kqlPages(): Promise<Page[]> {
   );
 }
 
-export const allPages = async (): Promise<Page[]> => [...(await guides()), ...(await kqlPages())];
+export const allPages = (): Page[] => [...guides(), ...kqlPages()];

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { lstatSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { locate } from "../../config/discover.ts";
@@ -56,6 +56,6 @@ export function chooseConfig(server: Opening, folder: string | undefined): Choic
     awaitsTrust,
     holdsAlerts: ignored.some(({ path }) => path[0] === "alerts"),
     foundIn: nearest?.found && dirname(nearest.path),
-    stamp: createHash("sha256").update(JSON.stringify(facts)).digest("hex"),
+    stamp: hash("sha256", JSON.stringify(facts)),
   };
 }

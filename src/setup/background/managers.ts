@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { join } from "node:path";
 import { foldersOf } from "../../config/load.ts";
 import { homeOf } from "../../config/paths.ts";
@@ -93,7 +93,7 @@ function startupFolder(machine: Machine, name: string): Manager {
 export function managerOf(machine: Machine): Manager {
   const { env, platform = process.platform } = machine;
   // Each INQUEST_HOME has a server of its own.
-  const suffix = createHash("sha256").update(foldersOf(env).state).digest("hex").slice(0, 8);
+  const suffix = hash("sha256", foldersOf(env).state).slice(0, 8);
   const name = env.INQUEST_HOME ? `inquest-${suffix}` : "inquest";
   if (platform === "win32") return startupFolder(machine, name);
   return platform === "darwin" ? launchd(machine, name) : systemd(machine, name);

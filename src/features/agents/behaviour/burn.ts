@@ -1,7 +1,8 @@
 import { median } from "simple-statistics";
+import { sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import { type Activity, cacheWrites } from "../model.ts";
-import { burnOf, ranked, type Session, sessionsOf, sumOf } from "./sessions.ts";
+import { burnOf, ranked, type Session, sessionsOf } from "./sessions.ts";
 
 const CHARS_PER_TOKEN = 4;
 /** A rank alone would mark some session in every window, however small, and even the only one. */

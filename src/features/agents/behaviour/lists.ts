@@ -1,8 +1,8 @@
 import { median } from "simple-statistics";
-import { groupBy } from "../../../stats/collections.ts";
+import { groupBy, sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import { type Activity, type Happening, totalTokens } from "../model.ts";
-import { firstOf, hasFailed, lastOf, mainModelOf, sessionsOf, sumOf } from "./sessions.ts";
+import { firstOf, hasFailed, lastOf, mainModelOf, sessionsOf } from "./sessions.ts";
 import { snippetOf, targetOf } from "./words.ts";
 
 type Limit = { readonly limit: number };

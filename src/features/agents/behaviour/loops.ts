@@ -1,7 +1,7 @@
-import { groupBy, maxBy } from "../../../stats/collections.ts";
+import { groupBy, maxBy, sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import type { Activity, ToolCall } from "../model.ts";
-import { hasFailed, ranked, type Session, sessionsOf, share, sumOf, threadsOf } from "./sessions.ts";
+import { hasFailed, ranked, type Session, sessionsOf, share, threadsOf } from "./sessions.ts";
 import { targetOf } from "./words.ts";
 
 const VERDICTS = ["likely-looping", "some-repetition", "cannot-tell", "healthy"] as const;

@@ -1,10 +1,10 @@
 import { serviceClient } from "../../../net/service.ts";
 import { InquestError } from "../../../query/errors.ts";
-import { groupBy } from "../../../stats/collections.ts";
+import { groupBy, sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import { read } from "../read.ts";
 import { amountIn, objectIn, textIn } from "../values.ts";
-import { burnOf, hasFailed, share, sumOf } from "./sessions.ts";
+import { burnOf, hasFailed, share } from "./sessions.ts";
 
 const TOKEN_VARIABLE = "INQUEST_USAGE_TOKEN";
 const TIMEOUT_SECONDS = 10;

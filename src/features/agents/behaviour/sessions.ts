@@ -1,5 +1,5 @@
 import { MINUTE_MS } from "../../../query/duration.ts";
-import { groupBy, maxBy } from "../../../stats/collections.ts";
+import { groupBy, maxBy, sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import { type ApiCall, cacheWrites, type Happening, type Records, type ToolCall } from "../model.ts";
 
@@ -11,9 +11,6 @@ export interface Session extends Records {
   /** Everything in it, oldest first. */
   readonly all: readonly [Happening, ...Happening[]];
 }
-
-export const sumOf = <Item>(items: readonly Item[], amount: (item: Item) => number): number =>
-  items.reduce((sum, item) => sum + amount(item), 0);
 
 export const share = (part: number, whole: number): number => (whole > 0 ? Math.round((part / whole) * 100) / 100 : 0);
 export const hasFailed = ({ outcome }: ToolCall | ApiCall): boolean => outcome === "error";

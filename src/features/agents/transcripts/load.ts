@@ -1,5 +1,6 @@
 import { DAY_MS, MINUTE_MS } from "../../../query/duration.ts";
 import type { Window } from "../../../query/plan.ts";
+import { sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import type { ActivityQuery } from "../model.ts";
 import { type Entry, needsDetails, openIndex } from "./cache.ts";
@@ -25,7 +26,7 @@ export async function loadTranscripts(context: Context, query: ActivityQuery & {
     else changed.push(file);
   }
 
-  const total = changed.reduce((bytes, { size }) => bytes + size, 0);
+  const total = sumOf(changed, ({ size }) => size);
   let done = 0;
   const advance = (offset: number) => call.progress({ done: done + offset, total, message: "Reading transcripts" });
   for (const file of changed) {
@@ -54,6 +55,6 @@ export async function loadTranscripts(context: Context, query: ActivityQuery & {
   return {
     // The order must not depend on what the index held.
     loaded: loaded.sort((a, b) => (a.file.path < b.file.path ? -1 : 1)),
-    unreadable: bearing.reduce((lines, each) => lines + each.digest.unreadable + Number(isCutOff(each)), 0),
+    unreadable: sumOf(bearing, (each) => each.digest.unreadable + Number(isCutOff(each))),
   };
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { sum } from "simple-statistics";
 import { isRecord } from "../../../output/values.ts";
 import type { Spot } from "../model.ts";
 import { parsed, textIn, traitsOf } from "../values.ts";
@@ -22,7 +23,6 @@ export interface Scanned {
 
 const HOLDS_A_CALL = /"(?:type|role)": ?"(?:assistant|token_count)"|"(?:in|out)put_tokens"/;
 const WRITTEN_AT = /"timestamp": ?"([^"]{10,40})"/;
-const sum = (counts: readonly number[]) => counts.reduce((total, count) => total + count, 0);
 
 function createCollector({ digest, details }: Scanned, path: string, mask: (text: string) => string) {
   const { memory, places, models, calls } = digest;

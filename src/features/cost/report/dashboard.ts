@@ -42,7 +42,7 @@ export async function generateDashboard(request: DashboardRequest, context: Cont
   const ledger = await openLedger(context, { callsOnly: dashboard !== "feature" && dashboard !== "agent_efficiency" });
   refuseIfUnread(ledger);
   const page = await dashboardPage(ledger, dashboard, identifier, context);
-  const text = format === "html" ? await htmlOf(page) : markdownOf(page);
+  const text = format === "html" ? htmlOf(page) : markdownOf(page);
   writeFiles(folder, { [name]: text });
   return { path: join(folder, name), dashboard, format, bytes: Buffer.byteLength(text) };
 }

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../stats/collections.ts";
+import { groupBy, sumOf } from "../../../stats/collections.ts";
 import type { Context } from "../../../tools/define.ts";
 import { UNATTRIBUTED } from "../attribution.ts";
 import { featuresById } from "../business/store.ts";
@@ -97,7 +97,7 @@ function effortDaily(ledger: Ledger): Dataset {
       ...logs[0],
       project_id: plans.get(logs[0].feature_id)?.project_id,
       hours: rounded(
-        logs.reduce((sum, { hours }) => sum + hours, 0),
+        sumOf(logs, ({ hours }) => hours),
         4,
       ),
       worklogs: logs.length,

@@ -1,5 +1,4 @@
-import { readFile } from "node:fs/promises";
-import { packageFile } from "../../../config/package-files.ts";
+import { readContent } from "../../../config/package-files.ts";
 import { Html, html } from "../../../output/html.ts";
 import { NOTHING, type Page, type Section } from "./page.ts";
 
@@ -56,8 +55,8 @@ function bodyOf(section: Section): Html {
 }
 
 /** One file that runs no script and fetches nothing. */
-export async function htmlOf({ title, period, warnings, figures, sections, notes }: Page): Promise<string> {
-  const style = new Html(await readFile(packageFile("content", "dashboard.css"), "utf8"));
+export function htmlOf({ title, period, warnings, figures, sections, notes }: Page): string {
+  const style = new Html(readContent("dashboard.css"));
   return html`<!doctype html>
 <html lang="en">
 <head>

@@ -1,6 +1,4 @@
-// All that a model is told of a source: its fields, and a few masked records inside a fence.
-import { readFile } from "node:fs/promises";
-import { packageFile } from "../../../config/package-files.ts";
+import { readContent } from "../../../config/package-files.ts";
 import { fence } from "../../../output/fence.ts";
 import { clip, mapText } from "../../../output/values.ts";
 import type { Context, Lane } from "../../../tools/define.ts";
@@ -12,8 +10,6 @@ const MOST_FIELDS = 60;
 const EXCERPTS = 6;
 const VALUE_CHARS = 200;
 const EXCERPT_CHARS = 800;
-
-const contentOf = (...path: string[]) => readFile(packageFile("content", ...path), "utf8");
 
 function described({ signal, rows, shares }: Profile, { mask }: Context): string {
   const fields = [...shares]
@@ -30,7 +26,7 @@ function described({ signal, rows, shares }: Profile, { mask }: Context): string
 }
 
 export async function promptFor(subject: Seen, role: Lane, language: Draft["language"], context: Context) {
-  const guide = await (language === "kql" ? contentOf("guides", "kql.md") : contentOf("packs", `${language}.md`));
+  const guide = language === "kql" ? readContent("guides", "kql.md") : readContent("packs", `${language}.md`);
   const tables = language === "kql" ? context.evidence.take(await context.facet("native").tables(context.call)) : [];
   const facts = [
     `The source is the ${labelOf(subject)}. It has ${subject.signals.join(", ")}.`,
@@ -38,7 +34,7 @@ export async function promptFor(subject: Seen, role: Lane, language: Draft["lang
     ...(await profilesOf(subject, context)).map((profile) => described(profile, context)),
   ];
   return {
-    system: `${await contentOf("packs", "task.md")}\n${guide}`,
+    system: `${readContent("packs", "task.md")}\n${guide}`,
     user: `Write the pack for the role ${role}.\n${fence(context.mask.text(facts.join("\n")))}`,
   };
 }

@@ -1,6 +1,5 @@
-import { readFile } from "node:fs/promises";
 import { parse } from "smol-toml";
-import { packageFile } from "../../../config/package-files.ts";
+import { readContent } from "../../../config/package-files.ts";
 import type { Signal } from "../../../query/records.ts";
 import type { Context, Lane } from "../../../tools/define.ts";
 import { execute } from "../saved/execute.ts";
@@ -16,7 +15,7 @@ interface Template {
 
 /** The first templates for the role that run, and that the source has the data for. */
 export async function fromTemplates(subject: Seen, role: Lane, context: Context): Promise<Draft[]> {
-  const text = await readFile(packageFile("content", "packs", "templates.toml"), "utf8");
+  const text = readContent("packs", "templates.toml");
   const templates = (parse(text) as unknown as Record<Subject["kind"], Template[]>)[subject.kind];
   const drafts: Draft[] = [];
   for (const { name, roles = [role], description, plan } of templates) {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { fence } from "../../../output/fence.ts";
 import { clip } from "../../../output/values.ts";
 import { SIGNALS } from "../../../query/records.ts";
@@ -13,7 +13,7 @@ const DESCRIPTION_CHARS = 240;
 function toolNameOf(name: string): string {
   const whole = PREFIX + name;
   if (whole.length <= LONGEST_TOOL_NAME) return whole;
-  return `${whole.slice(0, LONGEST_TOOL_NAME - 8)}__${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
+  return `${whole.slice(0, LONGEST_TOOL_NAME - 8)}__${hash("sha256", name).slice(0, 6)}`;
 }
 
 /** Each leads to run_saved, which decides again whether the caller may run it. */

@@ -1,6 +1,6 @@
 // What only the operator may do, from a shell. No tool leads here.
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Config } from "../../../config/schema.ts";
 import { invalid } from "../../../query/errors.ts";
 import { suggest } from "../../../query/nearest.ts";
@@ -20,10 +20,7 @@ const spelledOut = (text: string) => text.replace(INVISIBLE, (sign) => `\\u{${si
 
 /** A tool can generate a query again between its being read and being approved. NAME@VERSION approves only the one. */
 const versionOf = ({ description, text }: SavedQuery) =>
-  createHash("sha256")
-    .update(JSON.stringify([description, text]))
-    .digest("hex")
-    .slice(0, 12);
+  hash("sha256", JSON.stringify([description, text])).slice(0, 12);
 
 function shown(query: SavedQuery, { mask }: Operator): string {
   const { name, instance, status, description, language, text, subject, roles } = query;

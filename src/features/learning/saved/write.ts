@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import { InquestError, invalid } from "../../../query/errors.ts";
 import { stateOf } from "../../../state/index.ts";
 import type { Context } from "../../../tools/define.ts";
@@ -12,7 +12,7 @@ import { put, queriesIn, queryNamed, refuseSecrets, remove } from "./store.ts";
 
 const TOKEN_VARIABLES = ["INQUEST_MGMT_TOKEN", "BERSERK_MCP_MGMT_TOKEN"];
 
-const digestOf = (text: string) => createHash("sha256").update(text).digest();
+const digestOf = (text: string) => hash("sha256", text, "buffer");
 
 function authorize(given: string | undefined, { config }: Context): void {
   const token = TOKEN_VARIABLES.map((name) => config.secret(name)).find(Boolean);
