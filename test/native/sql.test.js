@@ -1,73 +1,12 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { loadConfig } from "../../src/config/load.ts";
-import { createFilesSource } from "../../src/sources/files/index.ts";
+import { describe, expect, test } from "vitest";
 import { createEngine } from "../../src/store/engine.ts";
 import { confinementFaults } from "../../src/store/native/confine.ts";
 import { cached, newCall, T0 } from "../store/files.js";
+import { useSql } from "./sql-support.js";
 
-const SECRET = "hunter2-plain";
-const window = { from: T0, to: T0 + 200_000 };
-const folder = mkdtempSync(join(tmpdir(), "inquest-sql-"));
-const home = join(folder, "it's [home]");
-const sources = [];
-
-function open(native = {}, env = {}) {
-  const config = loadConfig({ INQUEST_HOME: home, ...env });
-  const source = createFilesSource({
-    paths: [join(folder, "app.jsonl"), join(folder, "otlp.json")],
-    config: { ...config, native: { ...config.native, ...native } },
-    isSensitive: (name) => /password|api_key/.test(name),
-  });
-  sources.push(source);
-  return source.facets.native;
-}
-
-const native = open();
-const run = (text, more, call = newCall()) => native.run({ text, window, limit: 1000, ...more }, call);
-const rows = async (text, more) => (await run(text, more)).value[0].rows;
-const validate = async (text, useSchema = true) =>
-  (await native.validate({ text, window, limit: 10, useSchema }, newCall())).value;
-
-beforeAll(async () => {
-  // `password` is frequent enough for a column of its own, and `api_key` is not.
-  const logs = Array.from({ length: 200 }, (_, n) => ({
-    time: new Date(T0 + n * 1000),
-    level: n % 10 === 0 ? "error" : "info",
-    service: n % 2 ? "api" : "db",
-    msg: `event ${n}`,
-    trace_id: String(n).padStart(32, "a"),
-    size: n,
-    password: SECRET,
-    ...(n === 150 && { api_key: SECRET, "it's.rare": true, rest: "a", Size: "b", attributes: "c" }),
-  }));
-  writeFileSync(join(folder, "app.jsonl"), logs.map((log) => `${JSON.stringify(log)}\n`).join(""));
-  const resource = { attributes: [{ key: "service.name", value: { stringValue: "db" } }] };
-  const attributes = [{ key: "db.password", value: { stringValue: SECRET } }];
-  const [start, end] = [`${T0}000000`, `${T0 + 250}000000`];
-  const span = {
-    traceId: logs[0].trace_id,
-    spanId: "b".repeat(16),
-    name: "read",
-    startTimeUnixNano: start,
-    endTimeUnixNano: end,
-    attributes,
-  };
-  const metric = { name: "load", gauge: { dataPoints: [{ timeUnixNano: start, asDouble: 0.5, attributes }] } };
-  const otlp = [
-    { resourceSpans: [{ resource, scopeSpans: [{ spans: [span] }] }] },
-    { resourceMetrics: [{ resource, scopeMetrics: [{ metrics: [metric] }] }] },
-  ];
-  writeFileSync(join(folder, "otlp.json"), otlp.map((line) => `${JSON.stringify(line)}\n`).join(""));
-  await run("SELECT 1");
-}, 30_000);
-
-afterAll(async () => {
-  for (const source of sources) await source.close();
-  rmSync(folder, { recursive: true, force: true });
-});
+const { folder, home, native, run, rows, validate } = useSql();
 
 describe("analytic queries", () => {
   test.each([
@@ -241,61 +180,4 @@ describe("confinement", () => {
     for (const segment of cached(home, "segments")) writeFileSync(segment, "damaged beyond reading");
     expect(await rows("SELECT count(message) FROM logs")).toEqual([[200]]);
   });
-});
-
-describe("bounds", () => {
-  const endless = "SELECT sum(a.size * b.size * c.size * d.size * e.size) FROM logs a, logs b, logs c, logs d, logs e";
-
-  test("rows past the limit are a gap", async () => {
-    const { value, gaps } = await run("SELECT size FROM logs ORDER BY size DESC", { limit: 2 });
-    expect([value[0].rows, gaps]).toEqual([[[199], [198]], [expect.stringContaining("more than 2 rows")]]);
-    expect((await run("FROM logs", { limit: 200 })).gaps).toEqual([]);
-  });
-
-  test("a huge row is refused", () =>
-    expect(run("SELECT string_agg(lpad('', 200, 'x')) FROM logs a, logs b")).rejects.toThrow("A row is over 4 MB"));
-
-  test("a query stops when it is cancelled, or out of time", async () => {
-    await expect(run(endless, {}, newCall({ abort: AbortSignal.timeout(300) }))).rejects.toMatchObject({
-      name: "TimeoutError",
-    });
-    const hurried = open({ run_seconds: 0.3 });
-    await expect(hurried.run({ text: endless, window, limit: 1 }, newCall())).rejects.toMatchObject({
-      code: "timeout",
-    });
-  });
-
-  test("a query stops when it outgrows its memory", async () => {
-    const text = "SELECT len(list(lpad(a.message, 900, 'x'))) FROM logs a, logs b, (FROM logs LIMIT 20) c";
-    const small = open({}, { INQUEST_MEMORY_MB: "128" });
-    await expect(small.run({ text, window, limit: 1 }, newCall())).rejects.toMatchObject({ code: "out_of_memory" });
-  });
-});
-
-describe("validation", () => {
-  test("places each error", async () => {
-    expect((await validate("SELECT 'é'\nFROM logs WHERE WHERE")).errors).toEqual([
-      'Line 2, column 17: syntax error at or near "WHERE".',
-    ]);
-    expect((await validate("SELECT 'é' FROM log")).errors).toEqual([
-      'Line 1, column 17: The table "log" is not allowed. Did you mean "logs"?',
-    ]);
-  });
-
-  test("names the nearest real field", async () => {
-    expect((await validate("SELECT mesage FROM logs")).errors).toEqual([
-      expect.stringMatching(/^Line 1: .*"mesage".*"message"/),
-    ]);
-    expect((await validate("SELECT mesage FROM logs", false)).errors).toEqual([]);
-    expect((await validate("SELECT attributes ->> 'sizes' FROM logs WHERE level = 'ERROR'")).warnings).toEqual([
-      'No record has the attribute "sizes". Did you mean "size"?',
-      expect.stringContaining("in lower case"),
-    ]);
-  });
-
-  test.each([
-    ["SELECT count(*) FROM logs WHERE level = 'error'", "low"],
-    ["FROM logs", "medium"],
-    ["FROM logs a, logs b", "high"],
-  ])("rates %s", async (text, level) => expect((await validate(text)).risk.level).toBe(level));
 });
