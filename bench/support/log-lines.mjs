@@ -1,8 +1,8 @@
 // A large, seeded file of JSON logs from twelve services, about 200 bytes a line.
 import { closeSync, openSync, writeSync } from "node:fs";
 
-export const START = Date.UTC(2026, 2, 2);
-export const SPAN_MS = 3_600_000;
+const START = Date.UTC(2026, 2, 2);
+const SPAN_MS = 3_600_000;
 
 const SERVICES = "gateway cart checkout payment search catalog shipping email auth stock review quote".split(" ");
 const ROUTINE = [

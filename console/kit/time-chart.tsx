@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { figure, share, shortFigure, useAxisFormat } from "./format.ts";
 
-export interface Mark {
+interface Mark {
   readonly at: number;
   readonly kind: "change" | "onset";
   readonly label: string;

@@ -1,7 +1,7 @@
 import ipaddr from "ipaddr.js";
 import { InquestError } from "../app.ts";
 
-export { hostOf, isInRange, isLoopbackAddress, isLoopbackHost } from "../net/addresses.ts";
+export { hostOf, isInRange, isLoopbackHost } from "../net/addresses.ts";
 
 /** Each entry as a CIDR; a bare address is a range of one. */
 export function rangesOf(entries: readonly string[], setting: string): string[] {

@@ -4,7 +4,7 @@ import { TOKEN_VARIABLES } from "../config/sections/http.ts";
 import { isSameSecret, type Verdict } from "./identity.ts";
 import { findToken, hasTokens, TOKEN_PREFIX } from "./tokens.ts";
 
-export interface Verifier {
+interface Verifier {
   /** Whether a static token or an identity provider is set up. */
   readonly isConfigured: boolean;
   hasTokens(): Promise<boolean>;

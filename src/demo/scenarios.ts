@@ -13,7 +13,7 @@ export interface Fault {
   readonly dies?: boolean;
 }
 
-export interface Scenario {
+interface Scenario {
   readonly fault?: Fault;
   /** Multiplies the traffic from the onset. */
   readonly surge?: number;

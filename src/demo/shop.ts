@@ -16,7 +16,7 @@ export interface Failure extends Omit<Line, "level"> {
   readonly status: number;
 }
 
-export interface Service {
+interface Service {
   readonly version: string;
   readonly hosts: readonly string[];
   readonly memoryMiB: number;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../app.ts";
 import type { Log } from "./log.ts";
 
-export interface Job {
+interface Job {
   readonly name: string;
   /** The pause between the end of one round and the start of the next. */
   readonly seconds: number;

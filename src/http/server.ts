@@ -13,7 +13,7 @@ import { type Flags, misconfigured, policyOf } from "./policy.ts";
 import type { Route } from "./route.ts";
 import { createSignIn } from "./sign-in.ts";
 
-export interface HttpOptions extends Flags {
+interface HttpOptions extends Flags {
   /** Gives the `http` settings, the tokens and the log's mask. The caller closes it. */
   readonly app: App;
   readonly env: Environment;
@@ -24,7 +24,7 @@ export interface HttpOptions extends Flags {
   readonly isQuiet?: boolean;
 }
 
-export interface HttpServer {
+interface HttpServer {
   /** Of the MCP endpoint, with the port in use. */
   readonly url: URL;
   readonly log: Log;

@@ -2,7 +2,7 @@ import type { Connection } from "../config/connection.ts";
 import type { Config } from "../config/schema.ts";
 import { type Client, createClient, type Service } from "./index.ts";
 
-export interface Address extends Partial<Omit<Connection, "url" | "nameOf">> {
+interface Address extends Partial<Omit<Connection, "url" | "nameOf">> {
   readonly url: string;
   /** What the user calls these settings, for messages. */
   readonly names: { readonly url: string } & Partial<Record<keyof Connection, string>>;

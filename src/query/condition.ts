@@ -1,5 +1,5 @@
 /** A comparison of a figure with a limit, such as `> 10`. */
-export interface Condition {
+interface Condition {
   holds(value: number): boolean;
   /** Once it holds for part of the records, it holds for all of them. */
   readonly isFloor: boolean;

@@ -136,7 +136,7 @@ function ownDraft(shared: Draft, folder: string): Draft {
 export const repositorySetUp = (shared: Draft, group: string, folder: string): Draft =>
   withEdits(ownDraft(shared, folder), [[["only_groups"], groupNamed(shared, group)]]);
 
-export interface FocusSpec {
+interface FocusSpec {
   /** `false` searches every service. */
   readonly service?: string | readonly string[] | false | null;
   readonly streams?: readonly string[] | null;

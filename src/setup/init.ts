@@ -27,7 +27,7 @@ export function displacedBy({ place, path, original }: Draft): string | undefine
   return original === undefined && current !== path ? current : undefined;
 }
 
-export interface Preferences {
+interface Preferences {
   readonly default?: string;
   readonly timezone?: string;
   readonly packs?: readonly string[];

@@ -15,7 +15,7 @@ export const ownScript = (): string => packageFile("dist", "inquest.js");
 export const isPassing = (script: string): boolean => /[\\/]_npx[\\/]/.test(script);
 
 /** The variables that another program must hand to Inquest for it to work as it does in this shell. */
-export interface Variables {
+interface Variables {
   readonly plain: Readonly<Record<string, string>>;
   /** Only names. Those that the config names need not be set here. */
   readonly secret: readonly string[];

@@ -2,7 +2,7 @@ import { sum } from "simple-statistics";
 import type { Shift } from "./level-shift.ts";
 
 /** Per step of time: how often something happened, and how much opportunity it had. */
-export interface Rates {
+interface Rates {
   readonly hits: readonly number[];
   readonly exposure: readonly number[];
 }

@@ -3,7 +3,7 @@ import { linearRegression, sampleCorrelation } from "simple-statistics";
 const FEWEST_POINTS = 8;
 const WEAKEST_FIT = 0.6;
 
-export type Trend =
+type Trend =
   | { readonly kind: "too_few" | "weak"; readonly reason: string; readonly r2?: number }
   | { readonly kind: "flat" }
   /** `slope` is per unit of x. */

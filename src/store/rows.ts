@@ -4,7 +4,7 @@ import { EPOCH_MS, slotsIn } from "./fields.ts";
 import { columnOf, nameOf, type Origin, type Piece, scalarOf } from "./layout.ts";
 import { refOf } from "./refs.ts";
 
-export interface RowShape<S extends Signal> {
+interface RowShape<S extends Signal> {
   readonly signal: S;
   readonly commonOnly?: boolean;
   readonly shaped?: boolean;

@@ -3,7 +3,7 @@ import { invalid } from "../query/errors.ts";
 import { nearest } from "../query/nearest.ts";
 import type { CatalogueEntry, Declaration } from "./define.ts";
 
-export type Rights = Partial<Pick<Config, "role" | "tier">>;
+type Rights = Partial<Pick<Config, "role" | "tier">>;
 
 type Audience = Pick<Declaration, "roles" | "deep" | "effects">;
 

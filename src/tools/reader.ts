@@ -35,13 +35,13 @@ export interface Scope {
 }
 
 /** How much of a signal the call's window holds, before any filter. */
-export interface Coverage {
+interface Coverage {
   readonly records: number;
   readonly newest: number | null;
 }
 
 /** A plan less what the reader fills in. `window` defaults to the call's. */
-export type Ask<Plan> = Omit<Plan, "signal" | "window"> & { readonly window?: Window };
+type Ask<Plan> = Omit<Plan, "signal" | "window"> & { readonly window?: Window };
 
 type RowAsk = Omit<Ask<RowQuery>, "sort"> &
   Partial<Pick<RowQuery, "sort">> & {

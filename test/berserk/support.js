@@ -9,9 +9,9 @@ import { listen } from "../support/http.js";
 export const T0 = Date.UTC(2026, 6, 17, 10);
 export const window = { from: T0, to: T0 + 3_600_000 };
 export const call = { abort: new AbortController().signal, progress() {} };
-export const isSensitive = (name) => /password/.test(name);
+const isSensitive = (name) => /password/.test(name);
 
-export function sourceFor(env) {
+function sourceFor(env) {
   const config = loadConfig(environment(env));
   const source = createBerserkSource({ ...config.instances[0].sources.logs, config, isSensitive });
   onTestFinished(() => source.close());

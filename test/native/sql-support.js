@@ -6,7 +6,7 @@ import { loadConfig } from "../../src/config/load.ts";
 import { createFilesSource } from "../../src/sources/files/index.ts";
 import { newCall, T0 } from "../store/files.js";
 
-export const SECRET = "hunter2-plain";
+const SECRET = "hunter2-plain";
 export const window = { from: T0, to: T0 + 200_000 };
 
 /** Writes a little of each signal before a test file runs, and gives the ways to query it. */

@@ -8,7 +8,7 @@ import { createFilesSource } from "../../src/sources/files/index.ts";
 import { scratch } from "../support/doors.js";
 
 export const T0 = Date.UTC(2026, 2, 2);
-export const window = { from: 0, to: Date.UTC(2100, 0) };
+const window = { from: 0, to: Date.UTC(2100, 0) };
 export const newCall = (more) => ({ abort: new AbortController().signal, progress() {}, ...more });
 
 export const line = (n, message = `event ${n}`) =>

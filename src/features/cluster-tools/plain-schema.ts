@@ -20,7 +20,7 @@ function settled(given: unknown, root: Node, hops = 0): Node {
   return target && hops < MOST_DEPTH ? { ...settled(target, root, hops + 1), ...own } : own;
 }
 
-export interface PlainSchema {
+interface PlainSchema {
   readonly type: string;
   readonly properties?: Record<string, PlainSchema>;
   readonly required?: string[];

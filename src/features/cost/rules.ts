@@ -4,7 +4,7 @@ import { contextTokens, type ToolCall } from "../agents/index.ts";
 import type { Cohort } from "./cohorts.ts";
 import type { Totals } from "./totals.ts";
 
-export interface Signal {
+interface Signal {
   readonly code: string;
   readonly tool?: string;
   readonly observations: number;

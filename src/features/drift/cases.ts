@@ -15,7 +15,7 @@ const routingCase = z.object({
 
 export type Case = z.output<typeof routingCase>;
 
-export interface CaseSet {
+interface CaseSet {
   readonly cases: readonly Case[];
   /** A hash of the cases, which line endings, spacing and the order of keys leave alone. */
   readonly version: string;

@@ -1,7 +1,7 @@
 import { mean } from "simple-statistics";
 import type { ModelRun } from "../../state/tables/drift.ts";
 
-export type ScoredRun = ModelRun & { readonly tool_accuracy: number };
+type ScoredRun = ModelRun & { readonly tool_accuracy: number };
 
 export const LEAST_RUNS = 4;
 const RECENT_RUNS = 2;

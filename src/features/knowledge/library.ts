@@ -7,7 +7,7 @@ import { readSmallFile } from "../../config/small-file.ts";
 import { messageOf } from "../../query/errors.ts";
 import { type KnownIssue, parseIssue, parseIssueList, parseRunbook, type Runbook } from "./formats.ts";
 
-export interface Library {
+interface Library {
   readonly runbooks: readonly Runbook[];
   readonly issues: readonly KnownIssue[];
   readonly skipped: readonly { file: string; reason: string }[];

@@ -29,7 +29,7 @@ export interface LineGroup {
   readonly example: Row<"logs">;
 }
 
-export interface Grouping {
+interface Grouping {
   readonly groupedBy: string;
   readonly groups: LineGroup[];
   /** For each window: the matching lines, and those of them that lack the field and so are in no group. */

@@ -3,8 +3,8 @@ import { logPatterns } from "./log-patterns.ts";
 export { templateOf } from "../../stats/patterns/index.ts";
 export { errorFilter } from "./errors.ts";
 export { exportRecords } from "./export.ts";
-export { minePatterns, type PatternPlan, planPatterns } from "./mine.ts";
-export type { Mined, Part, Pattern, PatternOptions, Tally } from "./pattern.ts";
+export { minePatterns, planPatterns } from "./mine.ts";
+export type { Pattern } from "./pattern.ts";
 export { planSurvey, type Survey } from "./survey.ts";
 
 export const patternTools = [logPatterns];

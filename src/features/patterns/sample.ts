@@ -9,7 +9,7 @@ const MOST_ROWS_PER_QUERY = 1000;
 const QUERIES = 12;
 
 /** A stretch of one window and one tier, from which one query takes rows. */
-export interface Stratum {
+interface Stratum {
   readonly index: number;
   readonly window: Window;
   readonly where: Predicate;

@@ -12,7 +12,7 @@ const MOST_COUNTED = 20;
 const PLAIN_WORDS = /(?<=^| )\p{Script=Latin}+(?:[,:]? \p{Script=Latin}+){0,5}(?=[,:.]?(?: |$))/gu;
 
 /** Lines that are read apart from the others, so that a flood of one kind does not hide another. */
-export interface Tier {
+interface Tier {
   readonly where: Predicate;
   readonly ofErrors: boolean;
 }

@@ -36,7 +36,7 @@ const catalogue = z.object({
 
 export type Rates = z.output<typeof rates>;
 export type Entry = z.output<typeof entry>;
-export type Catalogue = z.output<typeof catalogue>;
+type Catalogue = z.output<typeof catalogue>;
 
 export async function readCatalogue(path: string): Promise<Catalogue> {
   const refusal = (why: string) =>

@@ -8,7 +8,7 @@ import { groupBy, sumOf } from "../../stats/collections.ts";
 import type { Context } from "../../tools/define.ts";
 import { roundInterval } from "../logs/index.ts";
 
-export interface ServiceSeries {
+interface ServiceSeries {
   readonly start: number;
   readonly interval: number;
   /** Busiest first. Empty buckets are zeros. */

@@ -45,7 +45,7 @@ const UNITS = [
 ] as const;
 
 /** Three significant digits at most. */
-export function figure(value: number): string {
+function figure(value: number): string {
   const [size, suffix] = UNITS.find(([least]) => Math.abs(value) >= least) ?? [1, ""];
   return `${Number((value / size).toPrecision(Math.abs(value) < 10 ? 2 : 3))}${suffix}`;
 }

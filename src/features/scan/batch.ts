@@ -7,7 +7,7 @@ import type { Reader } from "../../tools/define.ts";
 
 type Ask = Parameters<Reader<Signal>["aggregate"]>[0][number];
 
-export const MOST_GROUPS = 2000;
+const MOST_GROUPS = 2000;
 
 /** Gathers the aggregations of all rules over one signal, each distinct one once, to send them as one request. */
 export function createBatch<S extends Signal>(reader: Reader<S>) {

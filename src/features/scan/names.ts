@@ -2,7 +2,7 @@ import { nearest } from "../../query/nearest.ts";
 import { type Leaf, leavesOf, type Predicate } from "../../query/predicate.ts";
 
 /** The fields and services that the data has. */
-export interface Known {
+interface Known {
   readonly fields: readonly string[];
   readonly services: readonly string[];
 }

@@ -15,7 +15,7 @@ import type { ScanResult } from "./result.ts";
 import { appliesTo, type Choice, chooseRules, type Rule } from "./rules.ts";
 import { openScope, type Scope } from "./scope.ts";
 
-export interface ScanArgs extends Choice, BaselineKeys {
+interface ScanArgs extends Choice, BaselineKeys {
   readonly query?: string;
   readonly samples?: boolean;
 }

@@ -43,7 +43,7 @@ export function callsInSpans(spans: readonly SpanRecord[]): ServiceCall[] {
   return [...answered, ...unanswered(roots)];
 }
 
-export interface LineReading {
+interface LineReading {
   isError(line: Row<"logs">): boolean;
   /** The length of the request that the line ends. */
   durationOf(line: Row<"logs">): number | undefined;

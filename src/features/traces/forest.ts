@@ -13,7 +13,7 @@ export interface Forest {
 /** Times are often recorded to the millisecond. */
 const SLACK_MS = 1;
 
-export const spanEnd = ({ timestamp, duration_ms }: SpanRecord): number => timestamp + duration_ms;
+const spanEnd = ({ timestamp, duration_ms }: SpanRecord): number => timestamp + duration_ms;
 
 const isConsumer = ({ attributes }: SpanRecord) => /consumer/i.test(String(attributes.kind ?? attributes["span.kind"]));
 

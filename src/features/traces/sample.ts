@@ -6,7 +6,7 @@ import type { Reader } from "../../tools/define.ts";
 
 type Traced = "spans" | "logs";
 
-export interface TraceSampling {
+interface TraceSampling {
   readonly periods: readonly Window[];
   /** Picks the traces. */
   readonly where?: Predicate;
@@ -16,7 +16,7 @@ export interface TraceSampling {
   readonly ids?: readonly string[];
 }
 
-export interface TraceSample<S extends Traced> {
+interface TraceSample<S extends Traced> {
   readonly rows: Row<S>[];
   /** How many records of traces the periods hold. */
   readonly total: number;

@@ -10,7 +10,7 @@ import { setupActions } from "./setup/index.ts";
 import { toolActions } from "./tool-actions.ts";
 import { openWorkspace } from "./workspace.ts";
 
-export interface RunningConsole {
+interface RunningConsole {
   /** With the token, so that opening it signs in. */
   readonly link: string;
   readonly warnings: readonly string[];

@@ -7,7 +7,7 @@ const PLACEHOLDERS = new RegExp(PLACEHOLDER, "g");
 const CUT_PLACEHOLDER = /^\[[a-z][a-z\d_]{0,31}(?::[\da-f]{0,6})?…/;
 const FLAG = / \[unmasked: [a-z\d_, ]+\]/;
 
-export interface Rewriting {
+interface Rewriting {
   readonly find: Finder;
   readonly isAllowed: (value: string) => boolean;
   readonly placeholder: (kind: string, value: string) => string;

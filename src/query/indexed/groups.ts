@@ -5,13 +5,13 @@ import type { Signal } from "../records.ts";
 import type { Column, Layout } from "./types.ts";
 
 /** The records that share one value of each field that is grouped by filters. */
-export interface Slice {
+interface Slice {
   readonly where: Predicate;
   /** A group's keys, from the engine's key for each of the grouping's `columns`. */
   keys(stored: readonly (string | null)[]): (string | null)[];
 }
 
-export interface Grouping {
+interface Grouping {
   /** What the engine itself groups by, within each slice. */
   readonly columns: readonly Column[];
   /** A single one, of all records, unless a field has `values`. */

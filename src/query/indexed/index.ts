@@ -8,7 +8,7 @@ import { keywordOf } from "./stored.ts";
 import type { Column, IndexField, Layout, LayoutOptions } from "./types.ts";
 
 export { splitGroupBy, tableOf } from "./groups.ts";
-export type { Column, IndexField, Layout, LayoutOptions, QueryString } from "./types.ts";
+export type { Column, IndexField, Layout } from "./types.ts";
 
 const typeOf = ({ kind }: IndexField): Field["type"] => (kind === "keyword" ? "text" : kind);
 

@@ -7,7 +7,7 @@ import { ask, type CommandLine, run } from "./programs.ts";
 import { logFile } from "./record.ts";
 
 /** What starts the server at login on one platform. */
-export interface Manager {
+interface Manager {
   readonly title: string;
   /** The file that it reads. */
   readonly file: string;

@@ -12,9 +12,9 @@ import { CLIENT_NAMES, CLIENTS, type ClientName, type Scope } from "./known.ts";
 import { openSettings } from "./settings-file.ts";
 import { toml } from "./toml.ts";
 
-export { CLIENT_NAMES, type ClientName, type Scope };
+export { CLIENT_NAMES, type Scope };
 
-export interface InstallOptions extends EntryOptions {
+interface InstallOptions extends EntryOptions {
   /** By default `project`, where the client has such a file. */
   readonly scope?: Scope;
   readonly dryRun?: boolean;

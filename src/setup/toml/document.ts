@@ -1,13 +1,13 @@
 import { type AST, parseTOML } from "toml-eslint-parser";
 import type { KeyPath } from "../../config/tree.ts";
 
-export interface Placed<Node> {
+interface Placed<Node> {
   readonly path: KeyPath;
   readonly node: Node;
 }
 
 /** A key and its value. `depth` is how much of its path the table around it gives. */
-export interface Pair extends Placed<AST.TOMLKeyValue> {
+interface Pair extends Placed<AST.TOMLKeyValue> {
   readonly depth: number;
 }
 

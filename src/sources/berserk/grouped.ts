@@ -27,7 +27,7 @@ export interface Summary {
   };
 }
 
-export interface Job {
+interface Job {
   readonly plan: Aggregation;
   readonly scope: Scope;
   readonly summary: Summary;

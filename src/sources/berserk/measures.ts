@@ -5,7 +5,7 @@ import { condition } from "./condition.ts";
 import { numeral, type Pipeline } from "./pipeline.ts";
 import { type Cells, numberIn } from "./session.ts";
 
-export interface Tally {
+interface Tally {
   readonly aggregates: readonly string[];
   readonly columns: readonly string[];
   /** Orders groups as the value does. */

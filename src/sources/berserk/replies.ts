@@ -30,7 +30,7 @@ export const refused = (said: string): InquestError =>
   new InquestError(NAME, "query_failed", `Berserk could not run the query: ${said.trim().slice(0, EXCERPT_CHARS)}`);
 
 /** Epoch milliseconds from ISO text or from an epoch count, whose size tells its unit. */
-export function instantOf(cell: unknown): number | null {
+function instantOf(cell: unknown): number | null {
   if (cell === null || cell === undefined) return null;
   const text = String(cell);
   if (/^\d{18,}$/.test(text)) return Number(BigInt(text) / 1000n) / 1000;

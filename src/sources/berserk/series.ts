@@ -5,7 +5,7 @@ import { groupIdOf, keysIn, type Summary } from "./grouped.ts";
 import { percent } from "./measures.ts";
 import { type Cells, numberIn } from "./session.ts";
 
-export interface SeriesMeasure extends Summary {
+interface SeriesMeasure extends Summary {
   /** The value of each group, by its id. */
   read(rows: readonly Cells[]): Map<string, number | null>;
 }

@@ -31,7 +31,7 @@ export interface Found {
   readonly ignored: readonly string[];
 }
 
-export const MAX_FILES = 50_000;
+const MAX_FILES = 50_000;
 const NEVER_ENTERED = new Set([".git", ".hg", ".svn", "node_modules", "__MACOSX"]);
 const NOT_TELEMETRY = new RegExp(
   "^(readme|licen[cs]e|changelog|notice|makefile|dockerfile)(\\.txt)?$|^(\\.ds_store|thumbs\\.db|\\.git\\w+|\\.env|\\._.*)$|" +

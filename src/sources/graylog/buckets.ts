@@ -9,7 +9,7 @@ const MOST_RANGES = 200;
 const MOST_QUERIES = 2000;
 
 /** One query's share of the window. */
-export interface Stretch {
+interface Stretch {
   readonly window: Window;
   readonly where?: Predicate;
   readonly cellSeconds?: number;

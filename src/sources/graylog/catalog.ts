@@ -13,7 +13,7 @@ import { ABSENT, bodyOf, ROUTES } from "./http.ts";
 import { timeLiteral } from "./search.ts";
 import type { Settings } from "./settings.ts";
 
-export interface Schema {
+interface Schema {
   readonly layout: Layout<"logs">;
   readonly stored: readonly string[];
   readonly gaps: readonly string[];

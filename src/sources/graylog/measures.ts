@@ -10,7 +10,7 @@ export interface Need {
   readonly series: Series;
 }
 
-export interface Formula {
+interface Formula {
   readonly needs: readonly Need[];
   /** From one group's figures, in the order of `needs`. */
   value(figures: readonly (number | undefined)[]): number | null;

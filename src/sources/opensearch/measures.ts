@@ -4,7 +4,7 @@ import { type Bucket, bucketsOf, child, type Dsl } from "./replies.ts";
 import { byColumn, byTime } from "./rows.ts";
 
 /** How a measure is asked of a bucket, and read from it. */
-export interface Metric {
+interface Metric {
   /** Sub-aggregations of the bucket, by name. */
   readonly aggs: Dsl;
   /** The path by which a `terms` aggregation can be ordered, if there is one. */

@@ -19,7 +19,7 @@ export const ROUTES = [INSTANT, RANGE, LABELS, NAMES, RULES, ABOUT];
 
 export type Labels = Readonly<Record<string, string>>;
 
-export interface Series {
+interface Series {
   readonly labels: Labels;
   /** Epoch milliseconds, and a value that may be NaN or infinite. */
   readonly points: readonly (readonly [at: number, value: number])[];

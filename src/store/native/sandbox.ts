@@ -5,7 +5,7 @@ import { openDuckDb } from "../engine.ts";
 import type { Folders } from "../segments.ts";
 import { literal, pathLiteral } from "../sql.ts";
 
-export interface Bounds {
+interface Bounds {
   readonly memoryMb: number;
   readonly seconds: number;
 }

@@ -9,7 +9,7 @@ import { dropIndex, loadDocuments, send } from "./bulk.js";
 export const T = Date.UTC(2026, 2, 2, 10);
 export const window = { from: T, to: T + 3_600_000 };
 export const logs = { signal: "logs", window };
-export const oldest = { field: "timestamp", order: "asc" };
+const oldest = { field: "timestamp", order: "asc" };
 export const call = () => ({ abort: new AbortController().signal, progress() {} });
 export const line = (offset, more) => ({ timestamp: T + offset, message: "hello", attributes: {}, ...more });
 export const refs = (rows) => rows.map((row) => row.ref).join();

@@ -9,7 +9,7 @@ import { CORRECTION_SERVICE, corrected, createForwardedReader } from "./forwarde
 import { eventNameOf, readNative } from "./native.ts";
 import { type Gathered, happeningOf } from "./record.ts";
 
-export interface FromLogs {
+interface FromLogs {
   readonly native: Records;
   readonly forwarded: Records;
   /** The same call when nothing amends it. */

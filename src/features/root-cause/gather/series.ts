@@ -5,7 +5,7 @@ import type { Reader } from "../../../tools/define.ts";
 import { type Grid, slotAt } from "../grid.ts";
 
 /** The groups that share their keys, by slot. */
-export interface Series<S extends Signal> {
+interface Series<S extends Signal> {
   readonly keys: Group["keys"];
   readonly cells: (Group<S> | undefined)[];
 }

@@ -16,7 +16,7 @@ export interface Counts {
 }
 
 /** Rounded down, so that it never reads as certain or as over a bar that it missed. */
-export const confidenceOf = (now: Rate, before: Rate, tries: number): number =>
+const confidenceOf = (now: Rate, before: Rate, tries: number): number =>
   Math.min(0.9999, Math.floor(Math.max(0, 1 - tries * chanceOfRise(now, before)) * 1e4) / 1e4);
 
 export const isSignificant = (now: Rate, before: Rate, tries: number, { confidence }: Rule): boolean =>

@@ -8,7 +8,7 @@ import { BAGS, type Keys, RAW } from "./keys.ts";
 import { childOf, descendants, type Node } from "./parser.ts";
 
 /** A stored field that the query names: a key of a bag, or of `$raw` if it is a column. */
-export interface Reference {
+interface Reference {
   readonly bag: string;
   readonly name: string;
   readonly start: number;

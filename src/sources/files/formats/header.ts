@@ -10,7 +10,7 @@ const MARKED: Readonly<Record<string, Level>> = { LOG: "info", Note: "info", Sys
 /** More often the name of a component than a level. */
 const TOPIC = /^(?:config|verb|log|note)$/i;
 
-export interface FoundLevel {
+interface FoundLevel {
   readonly level: Level;
   readonly start: number;
   /** Equal to `start` where the word is also the first of the message, as in "Error opening file". */

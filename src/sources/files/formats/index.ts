@@ -1,3 +1,3 @@
 export { createParser } from "./parser.ts";
 export { rolesOf } from "./roles.ts";
-export { FORMATS_VERSION, type Parser, type ParserOptions, type Report } from "./types.ts";
+export type { Parser, ParserOptions, Report } from "./types.ts";

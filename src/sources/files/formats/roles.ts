@@ -16,7 +16,7 @@ export const RESERVED = { logs: reserved("logs"), spans: reserved("spans"), metr
 
 const NEEDS_CARE = /^(?:_|trace$|tr$|sp$|short_message$|logging\.googleapis|DownstreamStatus$|timestamp\.?nanos$)/i;
 
-export interface Roles {
+interface Roles {
   readonly signal: Signal;
   /** The key that plays each part. Every other key is an attribute under its own name. */
   readonly keys: Readonly<Partial<Record<Role, string>>>;

@@ -34,7 +34,7 @@ export interface Segment {
 }
 
 /** When the next segment begins a new volume. */
-export interface VolumeLimits {
+interface VolumeLimits {
   readonly ms: number;
   readonly bytes: number;
 }

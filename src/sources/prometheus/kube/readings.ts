@@ -5,7 +5,7 @@ import { OWNER, PART, tagged, union } from "../promql.ts";
 import type { Gauge } from "./gauges.ts";
 import { MEMORY_MS } from "./scope.ts";
 
-export interface Readings {
+interface Readings {
   readonly labels: Labels;
   /** Oldest first, and never empty. */
   readonly points: readonly Reading[];

@@ -9,7 +9,7 @@ import { selectorsOf } from "./choice.ts";
 
 export const MOST_SAMPLES = 500_000;
 
-export interface Sample {
+interface Sample {
   readonly metric: Metric;
   readonly record: MetricRecord;
   /** Since the sample before, across a reset. */
