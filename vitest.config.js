@@ -1,13 +1,24 @@
 import { defineConfig } from "vitest/config";
 
-const shared = { setupFiles: ["test/support/setup.js"], testTimeout: 120_000, hookTimeout: 300_000 };
+const shared = {
+  setupFiles: ["test/support/setup.js"],
+  testTimeout: 120_000,
+  hookTimeout: 300_000,
+  // Loading the app takes longer than most test files do, so each worker loads it once.
+  isolate: false,
+  unstubEnvs: true,
+};
+const replacesModules = ["test/store/race.test.js"];
 
 export default defineConfig({
   test: {
     // Tests mostly wait for the processes that they start, so no core need be kept free.
     maxWorkers: "100%",
     projects: [
-      { test: { ...shared, name: "main", include: ["test/**/*.test.js"], exclude: ["test/services/**"] } },
+      {
+        test: { ...shared, name: "main", include: ["test/**/*.test.js"], exclude: ["test/services/**", ...replacesModules] },
+      },
+      { test: { ...shared, name: "isolated", include: replacesModules, isolate: true } },
       {
         test: {
           ...shared,
