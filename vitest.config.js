@@ -16,7 +16,12 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       {
-        test: { ...shared, name: "main", include: ["test/**/*.test.js"], exclude: ["test/services/**", ...replacesModules] },
+        test: {
+          ...shared,
+          name: "main",
+          include: ["test/**/*.test.js"],
+          exclude: ["test/services/**", ...replacesModules],
+        },
       },
       { test: { ...shared, name: "isolated", include: replacesModules, isolate: true } },
       {

@@ -122,3 +122,15 @@ test("an evaluation that a shutdown cuts off is made by the next watcher, not a 
   await vi.waitFor(() => expect(states()).toEqual(["firing"]), 60_000).finally(() => second.abort());
   await ended;
 });
+
+test("a series that fired and then went silent is not resolved", async () => {
+  const { write, once, states } = await watched(
+    `${OPS}[alerts.deep]\nmetric = "depth"\ncondition = "> 5"\nnotify = ["ops"]`,
+  );
+  const readings = (service, value) => calm().map(({ timestamp }) => ({ timestamp, service, metric: "depth", value }));
+  for (const mailer of [readings("mailer", 9), [], readings("mailer", 1)]) {
+    write([...readings("cart", 1), ...mailer]);
+    await once();
+  }
+  expect(states()).toEqual(["firing", "no_data", "resolved"]);
+});

@@ -21,7 +21,7 @@ export interface Judgement {
 type Alert = Monitors["alert"];
 
 const MOST_FINDINGS_NAMED = 4;
-/** A level that lasts this long is the new normal. */
+/** A level, or the absence of a series, that lasts this long is the new normal. */
 const BASELINE_KEPT_MS = DAY_MS;
 
 /** By default no moment between two evaluations goes unjudged. */
@@ -61,7 +61,8 @@ function verdictOn({ data, error, evidence: { status, notes } }: Envelope<Readin
 export async function judge(alert: Alert, invoke: Invoke, fired: Fired = new Map()): Promise<Judgement> {
   const { rules, query, instance } = alert;
   const scope = { since: windowOf(alert), ...(instance && { instance }) };
-  if (!rules) return verdictOn((await invoke<Reading>(conditionTool(alert, [...fired.keys()]), scope)).envelope);
+  const awaited = [...fired].flatMap(([name, at]) => (Date.now() - at < BASELINE_KEPT_MS ? name : []));
+  if (!rules) return verdictOn((await invoke<Reading>(conditionTool(alert, awaited), scope)).envelope);
   async function scan(choice: object): Promise<Judgement> {
     const { envelope } = await invoke<ScanResult>("scan", { ...scope, query, ...choice });
     return verdictOn({ ...envelope, data: envelope.data && readingOf(envelope.data) });

@@ -50,8 +50,8 @@ async function readMetric(alert: Alert, fired: readonly string[], context: Conte
   }
   const reporting = new Set(series.map(({ name }) => context.mask.text(name)));
   const gone = fired.filter((name) => !reporting.has(name)).slice(0, MOST_SERIES_NAMED);
-  const caveat = gone.length > 0 ? `. Not seen to recover, as they no longer report: ${gone.join(", ")}` : "";
-  return { causes: [], summary: summary + caveat };
+  if (gone.length > 0) evidence.doubt("no_data", `What fired no longer reports ${metric}: ${gone.join(", ")}.`);
+  return { causes: [], summary };
 }
 
 /** An alert's condition as a tool, so that it gets the window, mask and evidence of any other call. */

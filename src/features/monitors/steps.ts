@@ -49,9 +49,11 @@ function resultOf(tool: string, { envelope: { data, error, evidence } }: Result)
   return { tool, status: evidence.status, text: clip(doubt + body, STEP_CHARS) };
 }
 
+const toolOf = ({ tool, args }: Step) => (tool === "call_tool" ? String(args.name) : tool);
+
 /** One after the other. A step that fails is reported, and the rest still run. */
 export async function runSteps(steps: readonly Step[], scope: StepScope, invoke: Invoke): Promise<StepResult[]> {
   const results: StepResult[] = [];
-  for (const step of steps) results.push(resultOf(step.tool, await callStep(step, scope, invoke)));
+  for (const step of steps) results.push(resultOf(toolOf(step), await callStep(step, scope, invoke)));
   return results;
 }
