@@ -150,12 +150,17 @@ test("none of the calls above ran kubectl or reached the Kubernetes API", () => 
   expect({ ran: existsSync(ran), connections }).toEqual({ ran: false, connections: 0 });
 });
 
-test("only the Berserk source and the set-up commands can start a program, and nothing can reach a cluster", () => {
+test("only the Berserk source and a person's commands can start a program, and nothing can reach a cluster", () => {
   const root = join(import.meta.dirname, "../..");
   const read = (path) => readFileSync(join(root, path), "utf8");
   const filesWith = (pattern) => globSync("src/**/*.ts", { cwd: root }).filter((file) => pattern.test(read(file)));
-  const starters = filesWith(/child_process|"(execa|cross-spawn|shelljs|zx)"/);
-  expect(starters.sort()).toEqual(["src/setup/background/programs.ts", "src/sources/berserk/cli.ts"]);
+  const starters = filesWith(/child_process|(from |import\()"(execa|cross-spawn|open|shelljs|zx)"/);
+  expect(starters.sort()).toEqual([
+    "src/cli/ui.ts",
+    "src/features/agents/launcher.ts",
+    "src/setup/background/programs.ts",
+    "src/sources/berserk/cli.ts",
+  ]);
   expect(filesWith(/KUBECONFIG|["'`/]\.kube\b|KUBERNETES_SERVICE_|kubernetes\.io\/serviceaccount/)).toEqual([]);
   const { dependencies, devDependencies } = JSON.parse(read("package.json"));
   expect(Object.keys({ ...dependencies, ...devDependencies }).filter((name) => /kube|k8s/.test(name))).toEqual([]);

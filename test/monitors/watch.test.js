@@ -134,3 +134,10 @@ test("a series that fired and then went silent is not resolved", async () => {
   }
   expect(states()).toEqual(["firing", "no_data", "resolved"]);
 });
+
+test("an alert whose window holds all of the data still gets a diagnosis", async () => {
+  const { hook, write, once } = await watched(CRASHES.replace('"15m"', '"2h"'));
+  write([...crashed(), ...Array.from({ length: 60 }, (_, index) => line(240 - index * 4, "ledger is down", "error"))]);
+  await once();
+  expect(hook.received[0].body.text).toContain("Most likely origin: checkout");
+});

@@ -4,7 +4,7 @@ import { workflowOf } from "./definitions.ts";
 import { type AlertState, type Invoke, type Judgement, judge, windowOf } from "./judge.ts";
 import { type RunEvent, recordRun } from "./runs.ts";
 import { firedOf, type Standing, standingOf, updateStanding, type Watched } from "./standing.ts";
-import { DIAGNOSIS, runSteps, type StepResult } from "./steps.ts";
+import { diagnose, runSteps, type StepResult } from "./steps.ts";
 
 export interface Evaluation extends Pick<Judgement, "state" | "summary"> {
   readonly name: string;
@@ -26,7 +26,8 @@ async function followUp(alert: Watched, event: RunEvent | undefined, config: Con
   if (event !== "firing") return { notify, steps: [] };
   const lost: StepResult[] =
     name && !workflow ? [{ tool: name, status: "failed", text: "There is no such workflow." }] : [];
-  const steps = await runSteps(workflow?.steps ?? DIAGNOSIS, { since: windowOf(definition), instance }, invoke);
+  const scope = { since: windowOf(definition), instance };
+  const steps = await (workflow ? runSteps(workflow.steps, scope, invoke) : diagnose(scope, invoke));
   return { notify, steps: [...lost, ...steps] };
 }
 

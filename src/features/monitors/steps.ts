@@ -20,7 +20,7 @@ export interface StepScope {
   readonly instance?: string;
 }
 
-export const DIAGNOSIS: readonly Step[] = [{ tool: "root_cause", args: {} }];
+const DIAGNOSIS: Step = { tool: "root_cause", args: {} };
 
 const STEP_CHARS = 1500;
 const WINDOW_NAMES = ["since", "range", "from_time"];
@@ -56,4 +56,12 @@ export async function runSteps(steps: readonly Step[], scope: StepScope, invoke:
   const results: StepResult[] = [];
   for (const step of steps) results.push(resultOf(toolOf(step), await callStep(step, scope, invoke)));
   return results;
+}
+
+/** A window that takes in all of the data leaves no baseline, so root_cause then chooses its own. */
+export async function diagnose(scope: StepScope, invoke: Invoke): Promise<StepResult[]> {
+  const canTell = ({ envelope }: Result) => typeof (envelope.data as Verdict | null)?.incident === "boolean";
+  const inWindow = await callStep(DIAGNOSIS, scope, invoke);
+  const chosen = canTell(inWindow) ? inWindow : await callStep(DIAGNOSIS, { instance: scope.instance }, invoke);
+  return [resultOf(DIAGNOSIS.tool, canTell(chosen) ? chosen : inWindow)];
 }

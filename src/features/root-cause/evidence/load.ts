@@ -46,7 +46,7 @@ export function allLoads(scene: Scene): Load[] {
     .map(({ service, metric, values }) => ({ service, measure: metric, values, counted: false }));
   const counted = scene.activity.map(({ service, signal, records, errors }) => ({
     service,
-    measure: `${signal === "logs" ? "log lines" : "spans"} a minute`,
+    measure: `${signal === "logs" ? "non-error log lines" : "spans"} a minute`,
     // Error lines come on top of the usual ones, and must not pass for traffic.
     values: records.map((all, slot) => (all - (signal === "logs" ? (errors[slot] ?? 0) : 0)) / (minutes[slot] ?? 1)),
     counted: true,
