@@ -1,6 +1,6 @@
 // Stated limits, from both sides. Those of the HTTP doors are in test/http and test/otlp.
 import { describe, expect, it, onTestFinished } from "vitest";
-import { inquest, jsonLines, withConfig, writeFiles } from "../support/doors.js";
+import { call, inquest, jsonLines, withConfig, writeFiles } from "../support/doors.js";
 import { listen } from "../support/http.js";
 import { appWith } from "./support/sweep.js";
 
@@ -79,8 +79,9 @@ describe("a file", () => {
 });
 
 it("refuses a file with a JSON object of over 64,000,000 characters", async () => {
-  const { error } = (await appOn(`{\n"a": [\n${`"${"x".repeat(996)}",\n`.repeat(66_000)}1]}`).call("count_logs", {}))
-    .envelope;
+  const text = `{\n"a": [\n${`"${"x".repeat(996)}",\n`.repeat(66_000)}1]}`;
+  // A file this large is read on a worker thread, which only the built program has.
+  const { error } = await call("count_logs", `${writeFiles({ "app.json": text })}/app.json`);
   expect(error).toMatchObject({ code: "too_large", message: expect.stringContaining("64000000") });
 });
 
