@@ -1,4 +1,5 @@
 import type { Config } from "../../config/schema.ts";
+import { projectOf } from "../../state/project.ts";
 
 /**
  * The key under which an instance's queries, baseline and jobs are stored. Two repositories may each call theirs
@@ -6,5 +7,5 @@ import type { Config } from "../../config/schema.ts";
  */
 export function homeOf({ config, instance }: { readonly config: Config; readonly instance: string }): string {
   const isDeclared = config.instances.some(({ name, fromVariables }) => name === instance && !fromVariables);
-  return JSON.stringify(isDeclared ? [instance, config.file] : [instance]);
+  return JSON.stringify(isDeclared ? [instance, projectOf(config)] : [instance]);
 }

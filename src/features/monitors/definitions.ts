@@ -3,8 +3,9 @@ import type { Monitors } from "../../config/sections/monitors.ts";
 import { invalid } from "../../query/errors.ts";
 import { suggest } from "../../query/nearest.ts";
 import { stateOf, storedState } from "../../state/index.ts";
+import { projectOf } from "../../state/project.ts";
 import type { Caller } from "../../tools/define.ts";
-import { maySee, OPERATOR, ownerOf, projectOf } from "./owner.ts";
+import { maySee, OPERATOR, ownerOf } from "./owner.ts";
 import { withdraw } from "./standing.ts";
 
 export type Kind = keyof Monitors;

@@ -1,9 +1,9 @@
 import { DAY_MS, MINUTE_MS } from "../../query/duration.ts";
 import { InquestError, messageOf } from "../../query/errors.ts";
 import { type State, storedState } from "../../state/index.ts";
+import { projectOf } from "../../state/project.ts";
 import { groupBy } from "../../stats/collections.ts";
 import { type Notice, notify, type Sender } from "../notify/index.ts";
-import { projectOf } from "./owner.ts";
 
 interface Queued {
   id: number;

@@ -1,16 +1,5 @@
-import { realPath } from "../../config/paths.ts";
 import type { Config } from "../../config/schema.ts";
 import type { Caller } from "../../tools/define.ts";
-
-const projects = new Map<string, string>();
-
-/** Monitors belong to a config file, whose instances and connections they name, by whichever link it is opened. */
-export function projectOf({ file }: Config): string {
-  if (!file) return "";
-  const project = projects.get(file) ?? realPath(file);
-  projects.set(file, project);
-  return project;
-}
 
 /**
  * The rights with which a monitor runs later: its author's, but never those of a person at a terminal.

@@ -5,11 +5,12 @@ import { clip } from "../../output/values.ts";
 import { createClock } from "../../query/clock.ts";
 import { invalid } from "../../query/errors.ts";
 import { type State, stateOf, storedState } from "../../state/index.ts";
+import { projectOf } from "../../state/project.ts";
 import type { Caller, Context } from "../../tools/define.ts";
 import type { Notice } from "../notify/index.ts";
 import type { Viewer } from "./definitions.ts";
 import { subjectOf, windowOf } from "./judge.ts";
-import { maySee, projectOf } from "./owner.ts";
+import { maySee } from "./owner.ts";
 import type { StepResult } from "./steps.ts";
 
 const HEADLINES = {

@@ -1,9 +1,9 @@
 // Monitors that were saved while no config file was in use.
 import type { Config } from "../../config/schema.ts";
 import { storedState } from "../../state/index.ts";
+import { projectOf } from "../../state/project.ts";
 import type { Context } from "../../tools/define.ts";
 import { allMonitors, type Kind, listMonitors } from "./definitions.ts";
-import { projectOf } from "./owner.ts";
 
 /** For a folder's first config file. They are copied, since a watcher that has no file may still be running them. */
 export async function inheritMonitors(config: Config): Promise<void> {

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import Papa from "papaparse";
+import { csvOf } from "../../output/csv.ts";
 import type { NativeTable } from "../../query/native.ts";
 import { recordsOf } from "./language.ts";
 
@@ -11,15 +11,7 @@ export interface Download {
   readonly text: string;
 }
 
-/** A spreadsheet would run a cell that starts like this. */
-const FORMULA = /^\s*[=+\-@]|^[\t\r]/;
-
-function csvOf({ columns, rows }: NativeTable): string {
-  const cells = rows.map((row) =>
-    row.map((cell) => (cell !== null && typeof cell === "object" ? JSON.stringify(cell) : cell)),
-  );
-  return `${Papa.unparse([columns.map(({ name }) => name), ...cells], { escapeFormulae: FORMULA })}\r\n`;
-}
+const tableCsvOf = ({ columns, rows }: NativeTable) => csvOf([columns.map(({ name }) => name), ...rows]);
 
 const jsonLinesOf = (tables: readonly NativeTable[]) =>
   tables.flatMap((table) => recordsOf(table).map((row) => `${JSON.stringify({ table: table.name, row })}\n`)).join("");
@@ -30,6 +22,6 @@ export function downloadsOf(base: string, tables: readonly NativeTable[]): Downl
     const sha256 = hash("sha256", text);
     return { uri: `${base}/${name}`, mimeType, sha256, bytes: Buffer.byteLength(text), text };
   };
-  const sheets = tables.map((table, index) => file(`table-${index + 1}.csv`, "text/csv", csvOf(table)));
+  const sheets = tables.map((table, index) => file(`table-${index + 1}.csv`, "text/csv", tableCsvOf(table)));
   return [file("result.jsonl", "application/x-ndjson", jsonLinesOf(tables)), ...sheets];
 }

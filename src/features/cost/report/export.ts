@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import Papa from "papaparse";
+import { csvOf } from "../../../output/csv.ts";
 import { mapText } from "../../../output/values.ts";
 import type { Context } from "../../../tools/define.ts";
 import { businessAge, openLedger } from "../ledger.ts";
@@ -7,15 +7,10 @@ import { coverageOf, headlineOf } from "../totals.ts";
 import { type Dataset, datasetsOf } from "./datasets.ts";
 import { refuseIfUnread, writeFiles } from "./files.ts";
 
-/** Where a semicolon or a tab is the list separator, a spreadsheet starts a cell after each of them too. */
-const FORMULA = /(?<=^|[;\t\r\n])(?=[ "]{0,200}[=+\-@＝＋－＠])|^(?=[\t\r])/g;
-
 const FORMATS = {
   // Without the byte order mark, Excel reads the file in the machine's own code page.
-  csv({ columns, rows }: Dataset) {
-    const asText = (cell: unknown) => (typeof cell === "string" ? cell.replace(FORMULA, "'") : cell);
-    return `\ufeff${Papa.unparse([[...columns], ...rows.map((row) => columns.map((name) => asText(row[name])))])}\r\n`;
-  },
+  csv: ({ columns, rows }: Dataset) =>
+    `\ufeff${csvOf([columns, ...rows.map((row) => columns.map((name) => row[name]))])}`,
   ndjson: ({ columns, rows }: Dataset) =>
     rows
       .map((row) => `${JSON.stringify(Object.fromEntries(columns.map((name) => [name, row[name] ?? null])))}\n`)
