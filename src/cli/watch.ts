@@ -84,9 +84,10 @@ async function watchAcrossEdits(first: App, options: WatchOptions, report: Alert
 }
 
 async function watchAlerts(app: App, options: WatchOptions): Promise<void> {
-  const { alertWarnings, countAlerts, watchOnce } = await loadWatcher();
+  const { alertWarnings, countAlerts, unfiledNotes, watchOnce } = await loadWatcher();
   const report = reporter(options);
-  for (const warning of await alertWarnings(app.config)) report.failed(warning);
+  for (const warning of [...(await alertWarnings(app.config)), ...(await unfiledNotes("alert", app))])
+    report.failed(warning);
   if (options.once) await watchOnce(app, report, new AbortController().signal);
   if ((await countAlerts(app.config)) === 0) throw new InquestError("config", "no_alerts", NO_ALERTS);
   if (options.once) process.exitCode = report.exitCode();

@@ -15,8 +15,12 @@ function isPossible(measure: Measure, value: number | null | undefined): boolean
   return "field" in measure && measure.field === "timestamp" ? isTime(value) : Number.isFinite(value);
 }
 
-function flawOf({ bucket, values, example }: Group, { measures }: Aggregation): string | undefined {
-  if ((bucket !== undefined && !isTime(bucket)) || (example && !isTime(example.timestamp))) return "time";
+function flawOf(
+  { bucket, values, example }: Group,
+  { measures, window, bucketMs = 0 }: Aggregation,
+): string | undefined {
+  const isInWindow = (start: number) => start >= window.from - bucketMs && start <= window.to + bucketMs;
+  if ((bucket !== undefined && !isInWindow(bucket)) || (example && !isTime(example.timestamp))) return "time";
   return Object.entries(measures).every(([name, measure]) => isPossible(measure, values[name])) ? undefined : "figure";
 }
 

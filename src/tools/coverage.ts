@@ -12,7 +12,8 @@ async function judge(signals: Signal[], context: Context, extent: Window | null)
   if (coverages.every(({ records }) => records === 0)) {
     const hint =
       extent && !wholeData ? ` The data runs from ${clock.format(extent.from)} to ${clock.format(extent.to)}.` : "";
-    evidence.doubt("no_data", `There are no ${what} in ${wholeData ? "the data" : "this window"}.${hint}`);
+    const whose = evidence.focus ? " of this repository's service" : "";
+    evidence.doubt("no_data", `There are no ${what}${whose} in ${wholeData ? "the data" : "this window"}.${hint}`);
     return;
   }
   const newest = Math.max(...coverages.map((coverage) => coverage.newest ?? window.from));

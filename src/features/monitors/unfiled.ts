@@ -3,7 +3,7 @@ import type { Config } from "../../config/schema.ts";
 import { storedState } from "../../state/index.ts";
 import { projectOf } from "../../state/project.ts";
 import type { Context } from "../../tools/define.ts";
-import { allMonitors, type Kind, listMonitors } from "./definitions.ts";
+import { allMonitors, type Kind, listMonitors, type Viewer } from "./definitions.ts";
 
 /** For a folder's first config file. They are copied, since a watcher that has no file may still be running them. */
 export async function inheritMonitors(config: Config): Promise<void> {
@@ -11,12 +11,15 @@ export async function inheritMonitors(config: Config): Promise<void> {
   (await storedState(config))?.run(`INSERT OR IGNORE INTO monitors ${unfiled}`, projectOf(config));
 }
 
-/** The caller's monitors, with a note of those that the config file keeps out of view. */
-export async function listNotingUnfiled<K extends Kind>(kind: K, context: Context) {
-  const { config, caller, evidence } = context;
+/** Names the monitors that the config file keeps out of view, if there are any. */
+export async function unfiledNotes(kind: Kind, { config, caller }: Viewer): Promise<string[]> {
   const taken = new Set((await allMonitors(kind, config)).map(({ name }) => name));
   const unfiled = await listMonitors(kind, { caller, config: { ...config, file: undefined } });
   const names = unfiled.flatMap(({ name }) => (taken.has(name) ? [] : name)).join(", ");
-  if (names) evidence.note(`Saved without a config file, and in force only where none is used: ${names}.`);
+  return names ? [`Saved without a config file, and in force only where none is used: ${names}.`] : [];
+}
+
+export async function listNotingUnfiled<K extends Kind>(kind: K, context: Context) {
+  for (const note of await unfiledNotes(kind, context)) context.evidence.note(note);
   return listMonitors(kind, context);
 }

@@ -131,3 +131,5 @@ export async function watch(host: Host, report: Report, abort: AbortSignal): Pro
   }
   await Promise.all(running.values());
 }
+
+export { unfiledNotes } from "./unfiled.ts";
