@@ -5,7 +5,7 @@ COPY . .
 RUN npm ci --ignore-scripts --no-audit --no-fund
 RUN npm run build
 RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund
-RUN rm -r src scripts
+RUN rm -r src scripts console
 
 FROM node:22-bookworm-slim
 WORKDIR /app

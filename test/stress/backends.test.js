@@ -53,7 +53,7 @@ describe.each(Object.entries(BACKENDS))("every tool on %s", (_name, backend) => 
     // After a while its fields and streams are described honestly, so that the searches are reached too.
     const meets = (path) => backend.searches.test(path) || described++ < LIES_IN_DESCRIPTIONS;
     const { app } = await appOn({ lie, meets });
-    expect((await sweep(app, share(calls, 3, turn), { barren: true })).faults).toEqual([]);
+    expect((await sweep(app, share(calls, 6, turn), { barren: true })).faults).toEqual([]);
   });
 
   it.each(numbered(SUBTLE_LIES))("survives %s", async (_lie, lie, turn) => {

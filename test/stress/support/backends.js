@@ -54,14 +54,12 @@ const hitsOf = (size) => ({
   hits: some(size, (n) => ({ _index: "logs", _id: `m${n}`, _source: record(n), sort: [recently(), n] })),
 });
 
-function aggregated(asked = {}, size) {
+function aggregated(asked = {}, size, from) {
   const results = Object.entries(asked).map(([name, { aggs, ...rest }]) => {
     const [[kind, options]] = Object.entries(rest);
-    const bucket = (key, count = size) => ({ key, doc_count: count, ...aggregated(aggs, count) });
+    const bucket = (key, count = size) => ({ key, doc_count: count, ...aggregated(aggs, count, from) });
     const keyOf = (n) =>
-      Object.fromEntries(
-        options.sources.flatMap(Object.keys).map((k) => [k, k === "time" ? recently() : planted(k, n)]),
-      );
+      Object.fromEntries(options.sources.flatMap(Object.keys).map((k) => [k, k === "time" ? from : planted(k, n)]));
     const kinds = {
       terms: () => ({ buckets: some(size, (n) => bucket(planted("api", n))) }),
       composite: () => ({ buckets: some(size, (n) => bucket(keyOf(n))) }),
@@ -85,13 +83,13 @@ function opensearch(path, body, size) {
   }
   if (!path.endsWith("/_msearch")) return { version: { number: "3.5.0", distribution: "opensearch" } };
   const searches = body.split("\n").flatMap((line, at) => (at % 2 ? JSON.parse(line) : []));
-  const responses = searches.map(({ aggs, search_after }) => {
+  const responses = searches.map(({ query, aggs, search_after }) => {
     const found = search_after || aggs?.indices?.terms.field === "_index" ? 0 : size;
     return {
       status: 200,
       _shards: { total: 1, successful: 1 },
       hits: hitsOf(found),
-      aggregations: aggregated(aggs, found),
+      aggregations: aggregated(aggs, found, Number(/"gte":"?(\d+)/.exec(JSON.stringify(query))?.[1] ?? recently())),
     };
   });
   return { responses };
