@@ -38,6 +38,7 @@ export { readDuration } from "./query/duration.ts";
 export type { Envelope, Evidence, Status } from "./query/envelope.ts";
 export { InquestError, invalid, messageOf } from "./query/errors.ts";
 export type { Receipt, Receiver } from "./query/facets.ts";
+export { parsedJson } from "./query/json.ts";
 export type { Signal } from "./query/records.ts";
 export type { Progress } from "./query/source.ts";
 export { clearCache } from "./sources/files/index.ts";

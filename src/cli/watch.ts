@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
+import { stopSignal } from "../app/stop-signal.ts";
 import { type AlertReport, type App, InquestError, loadWatcher, messageOf, openApp } from "../app.ts";
 import { plural } from "../output/wording.ts";
 import { appOptionsOf, type DataOptions, EXIT, usingApp, withDataOptions } from "./options.ts";
@@ -66,7 +67,7 @@ async function nextEdit(app: App, options: WatchOptions, report: AlertReport, st
 async function watchAcrossEdits(first: App, options: WatchOptions, report: AlertReport): Promise<void> {
   const { alertWarnings, countAlerts, watch } = await loadWatcher();
   const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  stopSignal().then(() => stop.abort());
   let app: App | undefined = first;
   while (app) {
     const count = await countAlerts(app.config);

@@ -1,6 +1,6 @@
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import type { App } from "../app.ts";
+import { type App, parsedJson } from "../app.ts";
 import { watchSaved } from "../mcp/changes.ts";
 import { createServer } from "../mcp/server.ts";
 import { createCallers, type Served } from "./callers.ts";
@@ -10,18 +10,12 @@ import type { Exchange, Reply, Route } from "./route.ts";
 /** The app that answers a request, before it is narrowed to the caller. It may throw a `Refusal`. */
 export type ResolveApp = (exchange: Exchange) => App | Promise<App>;
 
+type Message = { method?: unknown; params?: { uri?: unknown } } | null | undefined;
+
 const malformed = (code: number, message: string): Reply => ({
   status: 400,
   body: { jsonrpc: "2.0", id: null, error: { code, message } },
 });
-
-function parsed(body: Buffer): { method?: unknown; params?: { uri?: unknown } } | null | undefined {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
 
 /** MCP for both protocol eras. It keeps no session, so there is none to steal or to lose at a restart. */
 export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
@@ -41,7 +35,7 @@ export function mcpRoute(path: string, resolve: ResolveApp, log: Log): Route {
     access: "read",
     async handle(exchange) {
       const { request, response, identity } = exchange;
-      const message = parsed(await exchange.body());
+      const message = parsedJson((await exchange.body()).toString()) as Message;
       if (message === undefined) return malformed(ProtocolErrorCode.ParseError, "The body is not valid JSON.");
       // A batch would run many calls in one of the limited places.
       if (Array.isArray(message)) return malformed(ProtocolErrorCode.InvalidRequest, "Send one message per request.");

@@ -5,7 +5,7 @@ import type { Dispatcher } from "undici";
 import type { Connection } from "../config/connection.ts";
 import type { Config } from "../config/schema.ts";
 import { InquestError } from "../query/errors.ts";
-import { isNestedOver } from "../query/nesting.ts";
+import { isNestedOver } from "../query/json.ts";
 import type { Client, Reply, Request, Service } from "./client-types.ts";
 import { authorizationOf, withoutCredentials, withoutDistinctiveCredentials, withoutSecrets } from "./credentials.ts";
 import { dispatcherFor } from "./dispatcher.ts";

@@ -11,9 +11,12 @@ export function mapText<T>(value: T, change: (text: string) => string): T {
   return Object.fromEntries(entries.map(([key, item]) => [change(key), mapText(item, change)])) as T;
 }
 
+/** The first `length` code units, less the half of a character that they may end in. */
+export const startOf = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+
 /** At most about `limit` characters, saying how many were left out. Only for text that is already masked. */
 export function clip(text: string, limit: number): string {
   if (text.length <= limit) return text;
-  const kept = text.slice(0, limit).replace(/[\ud800-\udbff]$/, "");
+  const kept = startOf(text, limit);
   return `${kept}… (+${text.length - kept.length} characters)`;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../query/errors.ts";
+import { isNestedOver, parsedJson } from "../query/json.ts";
 import { nearest } from "../query/nearest.ts";
-import { isNestedOver } from "../query/nesting.ts";
 import type { Declaration } from "./define.ts";
 
 /** The peers' names for the window. `from_time` comes last because it wins over `range`. */
@@ -34,14 +34,6 @@ export function inputSchemaOf(tool: Declaration, { listsInstance = false } = {})
 function shallow<T>(value: T): T {
   if (!isNestedOver(MOST_ARGUMENT_LEVELS, value)) return value;
   throw invalid("invalid_argument", `Arguments may be nested at most ${MOST_ARGUMENT_LEVELS} levels deep.`);
-}
-
-function parsedJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Models send "5" for 5, a list as its JSON text or its one item, and null for "absent". All of these are taken. */

@@ -1,5 +1,6 @@
 import type { Mask } from "../../output/mask/index.ts";
 import { isRecord } from "../../output/values.ts";
+import { parsedJson } from "../../query/json.ts";
 import { suggest } from "../../query/nearest.ts";
 import type { Scalar } from "../../query/records.ts";
 import { defineTool, windowArgs } from "../../tools/define.ts";
@@ -7,7 +8,6 @@ import { AGENT_TOOL } from "./access.ts";
 import type { Quote } from "./model.ts";
 import { read } from "./read.ts";
 import { pieceAt, textOf } from "./transcripts/quotes.ts";
-import { parsed } from "./values.ts";
 
 const MCP_NAME = /^mcp__(.+?)__(.+)$/;
 const MOST_DEPTH = 32;
@@ -24,7 +24,7 @@ function masked(name: string, value: unknown, mask: Mask, depth = 0): unknown {
 }
 
 function argumentsOf(quote: Quote | undefined, mask: Mask): unknown {
-  if (typeof quote !== "object") return quote ? (parsed(quote) ?? quote) : null;
+  if (typeof quote !== "object") return quote ? (parsedJson(quote) ?? quote) : null;
   const piece = pieceAt(quote);
   return piece?.kind === "tool_use" ? masked("", piece.input, mask) : null;
 }

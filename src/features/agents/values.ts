@@ -21,14 +21,6 @@ export function amountIn(value: unknown): number | undefined {
 
 export const countIn = (value: unknown): number => amountIn(value) ?? 0;
 
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export const digestOf = (content: string | Buffer): string => hash("sha256", content).slice(0, 16);
 
 /** Text, or a list of content blocks, as text. */

@@ -1,3 +1,4 @@
+import { startOf } from "../../output/values.ts";
 import { COMMON_FIELDS, type Row } from "../../query/records.ts";
 import type { Context } from "../../tools/define.ts";
 
@@ -26,7 +27,7 @@ export function lineOf(row: Row<"logs">, fields: readonly string[], { clock }: C
 export function headline(message: string, limit = HEADLINE_CHARS): string {
   const text = message.trim();
   const [start = ""] = text.slice(0, limit).split(/\r?\n/, 1);
-  return start.length < text.length ? `${start.replace(/[\ud800-\udbff]$/, "")} …` : start;
+  return start.length < text.length ? `${startOf(text, start.length)} …` : start;
 }
 
 /** A few attributes worth a column: short ones that tell of failure or latency, then those that tell lines apart. */

@@ -1,5 +1,5 @@
 import type { ConnectionConfig } from "../../config/sections/connections.ts";
-import { mapText } from "../../output/values.ts";
+import { mapText, startOf } from "../../output/values.ts";
 
 /** What is sent. A webhook gets the `facts` as JSON fields beside the text. */
 export interface Notice {
@@ -8,7 +8,7 @@ export interface Notice {
 }
 
 function cut(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  return text.length <= most ? text : `${startOf(text, most - 1)}…`;
 }
 
 /** A full-width @ reads the same and mentions nobody. Slack also takes `<!channel>` and `<!subteam^ID>`. */

@@ -1,3 +1,4 @@
+import { parsedJson } from "../../../query/json.ts";
 import type { Window } from "../../../query/plan.ts";
 import { and, words } from "../../../query/predicate.ts";
 import type { Context } from "../../../tools/define.ts";
@@ -10,7 +11,7 @@ import { FORMATS } from "../transcripts/formats.ts";
 import { linesOf } from "../transcripts/lines.ts";
 import { type Loaded, loadTranscripts } from "../transcripts/load.ts";
 import { textOf } from "../transcripts/quotes.ts";
-import { digestOf, objectIn, parsed, textIn } from "../values.ts";
+import { digestOf, objectIn, textIn } from "../values.ts";
 
 const AROUND_CHARS = 80;
 const TEXT_ATTRIBUTES = ["prompt", "tool_input", "tool_parameters", "arguments", "output", "error", "tool_name"];
@@ -34,7 +35,7 @@ async function* hitsIn({ file, digest }: Loaded, term: string, window: Window, {
   const clue = new RegExp(term.split(/[^a-z\d]+/i).sort((a, b) => b.length - a.length)[0] ?? "", "i");
   for await (const lines of linesOf(file.path, 0, file.size, call.abort)) {
     for (const { text, offset, bytes } of lines) {
-      const line = objectIn(clue.test(text) && parsed(text));
+      const line = objectIn(clue.test(text) && parsedJson(text));
       const at = Date.parse(textIn(line.timestamp) ?? "");
       if (!(at >= window.from && at < window.to)) continue;
       for (const [index, piece] of FORMATS[file.agent].piecesOf(line).entries()) {

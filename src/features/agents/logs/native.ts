@@ -1,6 +1,7 @@
 // The OpenTelemetry events that Claude Code and Codex send by themselves.
+import { parsedJson } from "../../../query/json.ts";
 import { type ApiCall, type Happening, NO_TOKENS, type Tokens, type ToolCall } from "../model.ts";
-import { parsed, traitsOf } from "../values.ts";
+import { traitsOf } from "../values.ts";
 import { type AgentRecord, type Gathered, PLAIN_CALL } from "./record.ts";
 
 /** Without its prefix; undefined for a record that is no event. */
@@ -42,7 +43,7 @@ function toolOf({ text, amount }: AgentRecord, happening: Happening, outcome: To
   const durationMs = amount("duration_ms");
   return {
     ...happening,
-    ...(written && traitsOf(tool, parsed(written) ?? written)),
+    ...(written && traitsOf(tool, parsedJson(written) ?? written)),
     // The event is sent when the tool has finished.
     at: happening.at - (durationMs ?? 0),
     id: text("tool_use_id") ?? text("call_id"),

@@ -1,14 +1,5 @@
-import {
-  argumentsText,
-  contentText,
-  countIn,
-  digestOf,
-  type Json,
-  objectIn,
-  parsed,
-  pathIn,
-  textIn,
-} from "../values.ts";
+import { parsedJson } from "../../../query/json.ts";
+import { argumentsText, contentText, countIn, digestOf, type Json, objectIn, pathIn, textIn } from "../values.ts";
 import type { Collector, Format, Piece } from "./digest.ts";
 
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
@@ -17,7 +8,7 @@ const HEADER_CHARS = 200;
 
 function resultOf({ call_id, output }: Json): Piece {
   const raw = contentText(output) || contentText(objectIn(output).content);
-  const wrapped = objectIn(raw.startsWith("{") ? parsed(raw) : output);
+  const wrapped = objectIn(raw.startsWith("{") ? parsedJson(raw) : output);
   const code = objectIn(wrapped.metadata).exit_code ?? EXIT_CODE.exec(raw.slice(0, HEADER_CHARS))?.[1] ?? 0;
   const outcome = Number(code) !== 0 || wrapped.success === false ? "error" : "ok";
   return { kind: "tool_result", id: textIn(call_id), outcome, text: textIn(wrapped.output) ?? raw };
@@ -27,7 +18,7 @@ function useOf(payload: Json): Piece {
   const name = textIn(payload.name) ?? "shell";
   const namespace = textIn(payload.namespace)?.replace(/__$/, "");
   const written = textIn(payload.arguments);
-  const input = written ? (parsed(written) ?? written) : (payload.input ?? payload.action);
+  const input = written ? (parsedJson(written) ?? written) : (payload.input ?? payload.action);
   const tool = namespace?.startsWith("mcp__") ? `${namespace}__${name}` : name;
   return { kind: "tool_use", id: textIn(payload.call_id), tool, input, text: argumentsText(input) };
 }

@@ -1,6 +1,7 @@
 import type { Mask } from "../../../output/mask/index.ts";
+import { parsedJson } from "../../../query/json.ts";
 import type { Quote } from "../model.ts";
-import { objectIn, parsed } from "../values.ts";
+import { objectIn } from "../values.ts";
 import { bytesAt } from "./cache.ts";
 import type { Piece } from "./digest.ts";
 import { FORMATS } from "./formats.ts";
@@ -8,7 +9,7 @@ import { FORMATS } from "./formats.ts";
 /** Not masked. Undefined when the transcript has since been removed or rewritten. */
 export function pieceAt({ path, spot: [offset, bytes, piece] }: Exclude<Quote, string>): Piece | undefined {
   try {
-    const line = objectIn(parsed(bytesAt(path, offset, bytes).toString().trim()));
+    const line = objectIn(parsedJson(bytesAt(path, offset, bytes).toString().trim()));
     return FORMATS[line.payload ? "codex" : "claude-code"].piecesOf(line)[piece];
   } catch {
     return undefined;

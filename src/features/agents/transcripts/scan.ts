@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { sum } from "simple-statistics";
 import { isRecord } from "../../../output/values.ts";
+import { parsedJson } from "../../../query/json.ts";
 import type { Spot } from "../model.ts";
-import { parsed, textIn, traitsOf } from "../values.ts";
+import { textIn, traitsOf } from "../values.ts";
 import {
   CALL_WIDTH,
   type Collector,
@@ -110,7 +111,7 @@ export async function scan(
   let end = start;
   for await (const lines of linesOf(path, start, size, abort)) {
     for (const line of lines) {
-      const record = line.text ? parsed(line.text) : {};
+      const record = line.text ? parsedJson(line.text) : {};
       if (!isRecord(record) && !line.ended) break;
       end = line.offset + line.bytes + Number(line.ended);
       const at = isRecord(record) ? Date.parse(textIn(record.timestamp) ?? "") : Number.NaN;

@@ -1,5 +1,6 @@
 import Papa from "papaparse";
 import { isRecord } from "../../../output/values.ts";
+import { parsedJson } from "../../../query/json.ts";
 import { maxBy } from "../../../stats/collections.ts";
 import { COLUMNS, type Kind, REQUIRED, refusal } from "./records.ts";
 
@@ -99,23 +100,15 @@ function readTable(kind: Kind, lines: readonly string[]): Sheet {
   return { rows, delimiter, ignored };
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function readJson(kind: Kind, text: string, lines: readonly string[]): Sheet {
-  const whole = parsed(text);
+  const whole = parsedJson(text);
   const list = isRecord(whole) ? (whole.records ?? whole[STORE_KEYS[kind]] ?? [whole]) : whole;
   if (whole === undefined && text.trimStart().startsWith("["))
     throw refusal("The file", "it opens a JSON array but is not valid JSON");
   const items = Array.isArray(list)
     ? list.map((item: unknown, at) => ({ place: `Record ${at + 1}`, item }))
     : lines.flatMap((line, at) =>
-        line.trim() ? { place: `Line ${at + 1}`, item: parsed(line.trim().replace(/,$/, "")) } : [],
+        line.trim() ? { place: `Line ${at + 1}`, item: parsedJson(line.trim().replace(/,$/, "")) } : [],
       );
   const ignored = new Set<string>();
   const toRow = rowOf(kind, ignored);
